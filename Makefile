@@ -1,0 +1,34 @@
+# The pinned tools come first, since a machine may have other versions.
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+
+MODULES := . internal/testprovider
+
+.PHONY: help tools build demo test lint
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-6s %s\n", $$1, $$2 }' Makefile
+
+tools: ## Install every pinned tool into .tools/
+	@scripts/install-tools.sh
+
+build: ## Build the bundled programs into bin/
+	go build -o bin/ ./examples/...
+
+demo: ## Scan a small drifted estate on loopback; needs no AWS account
+	@scripts/install-tools.sh demo
+	@go run ./internal/demo
+
+test: ## Run every test with the race detector; a missing tool is a failure
+	@scripts/install-tools.sh test
+	@for module in $(MODULES); do \
+		DRIFTSCAN_REQUIRE_TOOLS=1 go -C $$module test -race -count=1 ./... || exit; \
+	done
+
+lint: ## Run gofmt, go vet, golangci-lint and go mod tidy -diff
+	@scripts/install-tools.sh lint
+	@unformatted=$$(find . -path './.*' -prune -o -name '*.go' -exec gofmt -l {} +) || exit; \
+	if [ -n "$$unformatted" ]; then printf 'Run gofmt -w on:\n%s\n' "$$unformatted"; exit 1; fi
+	@for module in $(MODULES); do \
+		echo "Linting $$module"; \
+		(cd $$module && go vet ./... && golangci-lint run ./... && go mod tidy -diff) || exit; \
+	done
