@@ -1,0 +1,129 @@
+package drift
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/driftscan/driftscan/internal/attrpath"
+	"github.com/driftscan/driftscan/internal/jsontree"
+)
+
+// disclosed returns the differences with the parts of their values that may be
+// shown made visible. With showValues, only sensitive parts stay withheld.
+func disclosed(diffs []Difference, showValues bool) []Difference {
+	diffs = slices.Clone(diffs)
+	for i, d := range diffs {
+		at := placeOf(d.Path)
+		diffs[i].Expected = d.Expected.disclosed(d.Path, at, showValues)
+		diffs[i].Actual = d.Actual.disclosed(d.Path, at, showValues)
+	}
+	return diffs
+}
+
+func (v Value) disclosed(path string, at place, showValues bool) Value {
+	c := v.content()
+	if !c.hasRaw {
+		return v
+	}
+	d := discloser{showValues: showValues}
+	c.shown, c.isShown = d.show(c.raw, path, at)
+	c.withheld = d.withheld
+	return c.value()
+}
+
+// A discloser applies the allow-list to one value, leaf by leaf.
+type discloser struct {
+	showValues bool
+	withheld   []string
+}
+
+func (d *discloser) show(node any, path string, at place) (any, bool) {
+	switch node := node.(type) {
+	case nil:
+		return nil, true
+	case sensitive:
+		return nil, false
+	case []any:
+		return d.showList(node, path, at)
+	case map[string]any:
+		return d.showObject(node, path, at)
+	case string:
+		if policy, ok := parsePolicy(node); ok && (d.showValues || !at.secret) {
+			return d.showObject(policy, path, place{})
+		}
+		if hasCredentialShape(node) || !d.showValues && !at.allows(node) {
+			return nil, false
+		}
+	}
+	if at.secret && !d.showValues {
+		return nil, false
+	}
+	return node, true
+}
+
+func (d *discloser) showList(list []any, path string, at place) (any, bool) {
+	// Marks on a list go by position, and an out-of-band insert moves the
+	// secret to a position without one.
+	if holdsSensitive(list) {
+		return nil, false
+	}
+	shown := make([]any, 0, len(list))
+	before := len(d.withheld)
+	for i, element := range list {
+		elementPath := attrpath.Index(path, i)
+		if node, ok := d.show(element, elementPath, at.element()); ok {
+			shown = append(shown, node)
+		} else {
+			d.withheld = append(d.withheld, elementPath)
+		}
+	}
+	if len(shown) == 0 && len(list) > 0 {
+		d.withheld = d.withheld[:before]
+		return nil, false
+	}
+	return shown, true
+}
+
+func (d *discloser) showObject(object map[string]any, path string, at place) (any, bool) {
+	for key := range object {
+		if hasCredentialShape(key) {
+			return nil, false
+		}
+	}
+	shown := make(map[string]any, len(object))
+	for key, member := range object {
+		memberPath := attrpath.Key(path, key)
+		if node, ok := d.show(member, memberPath, at.memberOf(object, key)); ok {
+			shown[key] = node
+		} else {
+			d.withheld = append(d.withheld, memberPath)
+		}
+	}
+	return shown, true
+}
+
+func holdsSensitive(node any) bool {
+	switch node := node.(type) {
+	case sensitive:
+		return true
+	case []any:
+		return slices.ContainsFunc(node, holdsSensitive)
+	case map[string]any:
+		for _, member := range node {
+			if holdsSensitive(member) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// parsePolicy opens a policy document that is kept in a string, so that it can
+// be shown part by part.
+func parsePolicy(text string) (map[string]any, bool) {
+	if !strings.Contains(text, `"Statement"`) {
+		return nil, false
+	}
+	policy, ok := jsontree.Object(text)
+	return policy, ok && policy["Statement"] != nil
+}

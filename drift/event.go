@@ -1,0 +1,52 @@
+package drift
+
+import (
+	"sync"
+	"time"
+)
+
+// EventKind says what an Event reports.
+type EventKind string
+
+// The kinds of event. Each target is Started at most once and Finished once.
+const (
+	Discovered EventKind = "discovered" // an engine has listed its targets, and Total has grown
+	Started    EventKind = "started"
+	Retrying   EventKind = "retrying" // an attempt failed, and another follows after Wait
+	Finished   EventKind = "finished"
+)
+
+// An Event reports the progress of a scan. It holds no more than the report will.
+type Event struct {
+	Kind EventKind
+	// Target has only its Engine set while that engine is listing targets.
+	Target Target
+	// Done and Total count the targets finished and found so far.
+	Done, Total int
+	// Results and Elapsed are set for Finished.
+	Results []Result
+	Elapsed time.Duration
+	// Error and Wait are set for Retrying.
+	Error *Error
+	Wait  time.Duration
+}
+
+// progress counts targets and delivers events one at a time.
+type progress struct {
+	mu          sync.Mutex
+	deliver     func(Event)
+	done, total int
+}
+
+// send delivers e. Its Done and Total say how much the counts grow.
+func (p *progress) send(e Event) {
+	if p.deliver == nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.done += e.Done
+	p.total += e.Total
+	e.Done, e.Total = p.done, p.total
+	p.deliver(e)
+}

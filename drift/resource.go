@@ -1,0 +1,61 @@
+package drift
+
+// A Resource is the record of one managed resource.
+type Resource struct {
+	// Address is unique within the target: a Terraform address, or a
+	// CloudFormation logical id.
+	Address string `json:"address"`
+	Type    string `json:"type"`
+	// ID is the cloud's own name for the resource, where there is one.
+	ID     string `json:"id,omitempty"`
+	Status Status `json:"status"`
+	// Reason is always set when Status is NotChecked.
+	Reason Reason `json:"reason,omitempty"`
+	// Severity and Fingerprint are set by the Scanner, on drifted resources.
+	Severity Severity `json:"severity,omitempty"`
+	// Fingerprint is the same in every scan that finds the same drift. Nothing
+	// of a withheld value goes into it.
+	Fingerprint string `json:"fingerprint,omitempty"`
+	// Differences may be empty for a Modified resource: a cloud can report a
+	// change without saying what changed.
+	Differences []Difference `json:"differences,omitempty"`
+	// Suppressed holds the differences that are not drift, each with Why set.
+	Suppressed []Difference `json:"suppressed,omitempty"`
+	// Notes are remarks for people, such as the error of a failed read.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Failed reports whether the resource is NotChecked because the detector failed.
+func (r Resource) Failed() bool { return r.Status == NotChecked && r.Reason.IsFailure() }
+
+// Counts is a number of resources by status.
+type Counts struct {
+	InSync, Modified, Deleted, NotChecked int
+}
+
+func (c *Counts) add(resources []Resource) {
+	for i := range resources {
+		switch resources[i].Status {
+		case InSync:
+			c.InSync++
+		case Modified:
+			c.Modified++
+		case Deleted:
+			c.Deleted++
+		default:
+			c.NotChecked++
+		}
+	}
+}
+
+func (c Counts) verdict(failed bool) Verdict {
+	switch {
+	case c.Modified+c.Deleted > 0:
+		return VerdictDrifted
+	case failed:
+		return VerdictUnknown
+	case c.InSync > 0:
+		return VerdictInSync
+	}
+	return VerdictNotChecked
+}

@@ -1,0 +1,63 @@
+package drift
+
+import (
+	"encoding/json"
+	"slices"
+)
+
+// A Target is one thing to scan, such as a Terraform root or a stack.
+type Target struct {
+	// Engine is the Name of the engine that scans it.
+	Engine string `json:"engine"`
+	// ID is the same on every machine and in every run, and unique within the engine.
+	ID     string            `json:"id"`
+	Labels map[string]string `json:"labels,omitempty"`
+}
+
+// A Result holds what a scan learned about one target.
+type Result struct {
+	Target Target `json:"target"`
+	// Error is set exactly when the target failed, in whole or in part. The
+	// drift that was found all the same is still in Resources.
+	Error *Error `json:"error,omitempty"`
+	// State identifies the stored state that was compared, if the engine has one.
+	State *State `json:"state,omitempty"`
+	// Notes are remarks for people about the target as a whole.
+	Notes     []string   `json:"notes,omitempty"`
+	Resources []Resource `json:"resources"`
+}
+
+// State identifies one version of a Terraform state.
+type State struct {
+	Lineage string `json:"lineage"`
+	Serial  uint64 `json:"serial"`
+}
+
+// Counts returns the number of the target's resources by status.
+func (r Result) Counts() Counts {
+	var c Counts
+	c.add(r.Resources)
+	return c
+}
+
+// Failed reports whether the target failed, in whole or in part.
+func (r Result) Failed() bool {
+	return r.Error != nil || slices.ContainsFunc(r.Resources, Resource.Failed)
+}
+
+// Status returns the target's verdict. It is derived from the records, so the
+// two cannot disagree.
+func (r Result) Status() Verdict { return r.Counts().verdict(r.Failed()) }
+
+// MarshalJSON adds the verdict to the fields.
+func (r Result) MarshalJSON() ([]byte, error) {
+	type fields Result
+	if r.Resources == nil {
+		r.Resources = []Resource{}
+	}
+	return json.Marshal(struct {
+		Target Target  `json:"target"`
+		Status Verdict `json:"status"`
+		fields
+	}{r.Target, r.Status(), fields(r)})
+}

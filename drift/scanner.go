@@ -1,0 +1,153 @@
+package drift
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// A Scanner runs engines and joins their results into one report. Only Engines
+// is required. It may run any number of scans, also at once.
+type Scanner struct {
+	Engines []Engine
+
+	// TargetTimeout limits the time for one target, retries included, and for
+	// an engine to list its targets. The default is one hour. To limit the
+	// whole scan, give Scan a context with a deadline.
+	TargetTimeout time.Duration
+
+	// Retries is how often a transient failure is tried again. The default is
+	// 3; a negative number means never.
+	Retries int
+
+	// RetryDelay is the mean wait before the first retry. Each later wait is
+	// twice as long, and all are jittered. The default is 2 seconds.
+	RetryDelay time.Duration
+
+	// ShowValues discloses the values that are withheld only as a precaution.
+	// What is marked sensitive or shaped like a credential stays withheld.
+	ShowValues bool
+
+	// Progress, if set, receives events, one at a time. The scan waits for it.
+	Progress func(Event)
+}
+
+// Scan lists and scans the targets of every engine. The report is never nil.
+//
+// The failure of a target is part of the report and is not returned: see
+// [Report.Failed] and [Report.ExitCode]. The error is [Report.Error], set when
+// there was nothing to scan or when ctx ended. In the second case the report
+// holds all that was learned, and each unfinished target has an error.
+func (s *Scanner) Scan(ctx context.Context) (*Report, error) {
+	report := &Report{StartedAt: now()}
+	run := &scan{Scanner: s, progress: progress{deliver: s.Progress}}
+
+	byEngine := make([][]Result, len(s.Engines))
+	var group errgroup.Group
+	for i, engine := range s.Engines {
+		group.Go(func() error {
+			byEngine[i] = run.engine(ctx, engine)
+			return nil
+		})
+	}
+	_ = group.Wait() // failures are results, so that one cannot stop the others
+
+	report.Results = slices.Concat(byEngine...)
+	slices.SortStableFunc(report.Results, func(a, b Result) int {
+		return cmp.Or(strings.Compare(a.Target.Engine, b.Target.Engine), strings.Compare(a.Target.ID, b.Target.ID))
+	})
+	report.FinishedAt = now()
+	switch {
+	case ctx.Err() != nil && report.Failed():
+		report.Error = AsError(ctx.Err())
+	case len(report.Results) == 0:
+		report.Error = Errorf(ErrNotFound, "nothing to scan: no engine found a target").
+			WithHint("Check the paths, stacks and regions that were given.")
+	default:
+		return report, nil
+	}
+	return report, report.Error
+}
+
+func now() time.Time { return time.Now().UTC().Truncate(time.Second) }
+
+// A scan is one run of a Scanner.
+type scan struct {
+	*Scanner
+	progress progress
+}
+
+func (s *scan) engine(ctx context.Context, engine Engine) []Result {
+	targets, failures := s.list(ctx, engine)
+	s.progress.send(Event{Kind: Discovered, Target: Target{Engine: engine.Name()}, Total: len(targets) + len(failures)})
+	for i := range failures {
+		s.finish(failures[i].Target, failures[i:i+1], 0)
+	}
+
+	byTarget := make([][]Result, len(targets))
+	var group errgroup.Group
+	group.SetLimit(concurrencyOf(engine))
+	for i, target := range targets {
+		group.Go(func() error {
+			start := time.Now()
+			byTarget[i] = s.detect(ctx, engine, target)
+			s.finish(target, byTarget[i], time.Since(start))
+			return nil
+		})
+	}
+	_ = group.Wait()
+	return append(failures, slices.Concat(byTarget...)...)
+}
+
+// list returns an engine's targets, and a failed result for each scope that it
+// could not list.
+func (s *scan) list(ctx context.Context, engine Engine) (targets []Target, failures []Result) {
+	s.retry(ctx, Target{Engine: engine.Name()}, func(ctx context.Context) []Result {
+		var err error
+		targets, err = guard(ctx, engine.Targets)
+		failures = nil
+		for _, e := range splitErrors(err) {
+			scope := Target{Engine: engine.Name(), ID: cmp.Or(e.Scope, "(discovery)")}
+			failures = append(failures, Result{Target: scope, Error: e})
+		}
+		return failures
+	})
+	return targets, failures
+}
+
+func (s *scan) detect(ctx context.Context, engine Engine, target Target) []Result {
+	if err := ctx.Err(); err != nil {
+		return settled(target, nil, err)
+	}
+	s.progress.send(Event{Kind: Started, Target: target})
+	var best []Result
+	s.retry(ctx, target, func(ctx context.Context) []Result {
+		results, err := guard(ctx, func(ctx context.Context) ([]Result, error) { return engine.Detect(ctx, target) })
+		best = merged(best, settled(target, results, err))
+		return best
+	})
+	return best
+}
+
+// finish makes a target's results ready for the report, in place.
+func (s *scan) finish(target Target, results []Result, elapsed time.Duration) {
+	for i := range results {
+		result := &results[i]
+		new(Secrets).ScrubResult(result)
+		slices.SortStableFunc(result.Resources, func(a, b Resource) int { return strings.Compare(a.Address, b.Address) })
+		for j := range result.Resources {
+			res := &result.Resources[j]
+			if res.Status.Drifted() {
+				res.Severity = cmp.Or(res.Severity, Medium)
+				res.Fingerprint = fingerprint(result.Target, *res)
+			}
+			res.Differences = disclosed(res.Differences, s.ShowValues)
+			res.Suppressed = disclosed(res.Suppressed, s.ShowValues)
+		}
+	}
+	s.progress.send(Event{Kind: Finished, Target: target, Done: 1, Results: results, Elapsed: elapsed})
+}
