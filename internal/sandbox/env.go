@@ -1,0 +1,62 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Env returns a whole environment for the tools: dummy AWS credentials, every
+// AWS call sent to awsEndpoint, providers from the mirror alone and the pinned
+// tools first on PATH. home, an existing folder, becomes HOME and receives the
+// CLI configuration.
+//
+// Settings that would lead elsewhere are present but empty, so that the result
+// also works when it is laid over the user's environment.
+func Env(home, awsEndpoint string) (map[string]string, error) {
+	terraform, err := Terraform.Path()
+	if err != nil {
+		return nil, err
+	}
+	mirror, err := Mirror.Path()
+	if err != nil {
+		return nil, err
+	}
+	cliConfig := filepath.Join(home, "mirror.tfrc")
+	text := fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", mirror)
+	if err := os.WriteFile(cliConfig, text, 0o600); err != nil {
+		return nil, err
+	}
+	return map[string]string{
+		"PATH":           filepath.Dir(terraform) + string(os.PathListSeparator) + os.Getenv("PATH"),
+		"HOME":           home,
+		"XDG_CACHE_HOME": filepath.Join(home, ".cache"),
+
+		"CHECKPOINT_DISABLE":  "1",
+		"TF_CLI_CONFIG_FILE":  cliConfig,
+		"TF_PLUGIN_CACHE_DIR": "",
+
+		"AWS_ACCESS_KEY_ID":           "testing",
+		"AWS_SECRET_ACCESS_KEY":       "testing",
+		"AWS_SESSION_TOKEN":           "",
+		"AWS_PROFILE":                 "",
+		"AWS_DEFAULT_PROFILE":         "",
+		"AWS_CONFIG_FILE":             os.DevNull,
+		"AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
+		"AWS_REGION":                  "us-east-1",
+		"AWS_DEFAULT_REGION":          "us-east-1",
+		"AWS_ENDPOINT_URL":            awsEndpoint,
+		"AWS_EC2_METADATA_DISABLED":   "true",
+	}, nil
+}
+
+// Environ returns env in the form that exec.Cmd takes.
+func Environ(env map[string]string) []string {
+	list := make([]string, 0, len(env))
+	for name, value := range env {
+		list = append(list, name+"="+value)
+	}
+	slices.Sort(list)
+	return list
+}
