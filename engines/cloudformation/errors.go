@@ -1,0 +1,128 @@
+package cloudformation
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"github.com/driftscan/driftscan/drift"
+)
+
+var hints = map[drift.ErrorKind]string{
+	drift.ErrCredentials: "Set AWS_PROFILE or access keys, or sign in again; `aws sts get-caller-identity` shows what is wrong. An opt-in region must be enabled.",
+	drift.ErrPermission:  "Allow that action for the scanning identity. Drift detection reads each resource with the caller's own permissions.",
+	drift.ErrThrottled:   "Scan fewer stacks at once, or when the account is less busy.",
+	drift.ErrNetwork:     "Check the region's name, the network and any AWS_ENDPOINT_URL.",
+	drift.ErrNotFound:    "Check the stack's name, the account and the region.",
+	drift.ErrBusy:        "Scan again when it has finished.",
+}
+
+func failf(kind drift.ErrorKind, format string, args ...any) *drift.Error {
+	return drift.Errorf(kind, format, args...).WithHint(hints[kind])
+}
+
+var credentialCodes = []string{
+	"ExpiredToken", "ExpiredTokenException", "RequestExpired", "InvalidClientTokenId", "UnrecognizedClientException",
+	"SignatureDoesNotMatch", "InvalidSignatureException", "IncompleteSignature", "MissingAuthenticationToken", "AuthFailure",
+}
+
+// The drift calls model no errors, so their refusals are known only by text.
+var (
+	alreadyRunning = regexp.MustCompile(`^Drift detection is already in progress`)
+	wrongState     = regexp.MustCompile(`while it is in \[?([A-Z_]+)\]? state`)
+	noSuchStack    = regexp.MustCompile(`^Stack .* does not exist`)
+	malformedName  = regexp.MustCompile(`(?s)validation errors? detected: .* at 'stackName'`)
+	deniedAction   = regexp.MustCompile(`not authorized to perform:? ([a-z0-9-]{1,40}:[A-Z][A-Za-z0-9]{1,80})\b`)
+)
+
+// refusal returns the submatches of a ValidationError's message, or nil.
+func refusal(err error, pattern *regexp.Regexp) []string {
+	if api, ok := errors.AsType[smithy.APIError](err); ok && api.ErrorCode() == "ValidationError" {
+		return pattern.FindStringSubmatch(api.ErrorMessage())
+	}
+	return nil
+}
+
+func isThrottle(err error) bool {
+	return err != nil && (retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool() ||
+		httpStatus(err) == http.StatusTooManyRequests)
+}
+
+func httpStatus(err error) int {
+	if reply, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && reply.Response != nil && reply.Response.Response != nil {
+		return reply.HTTPStatusCode()
+	}
+	return 0
+}
+
+// explain turns the error of a call into one that is fit for a report. AWS's
+// messages can quote values and request headers, so only their codes are kept,
+// in the cause too. Nothing is Transient, because the SDK has already retried.
+func (r *region) explain(ctx context.Context, err error) *drift.Error {
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return drift.AsError(ctx.Err())
+	}
+	if missing, ok := errors.AsType[*credentialsError](err); ok {
+		return failf(drift.ErrCredentials, "%v", missing)
+	}
+	action := "the call"
+	if op, ok := errors.AsType[*smithy.OperationError](err); ok {
+		action, err = op.Operation(), op.Err
+	}
+	secrets := r.credentials.secrets()
+	if unanswered, ok := errors.AsType[*smithyhttp.RequestSendError](err); ok {
+		return failf(drift.ErrNetwork, "%s did not reach CloudFormation in %s: %s", action, r.name, secrets.Scrub(unanswered.Err.Error()))
+	}
+	api, ok := errors.AsType[smithy.APIError](err)
+	if !ok && httpStatus(err) != 0 {
+		return failf(drift.ErrNetwork, "%s got a reply that is not CloudFormation's (HTTP %d)", action, httpStatus(err))
+	}
+	if !ok {
+		return failf(drift.ErrConfiguration, "%s could not be made: %s", action, secrets.Scrub(err.Error()))
+	}
+
+	var e *drift.Error
+	switch code := secrets.Scrub(api.ErrorCode()); {
+	case slices.Contains(credentialCodes, code):
+		e = failf(drift.ErrCredentials, "AWS rejected the credentials in %s as expired or invalid (%s)", r.name, code)
+	case strings.HasPrefix(code, "AccessDenied"), code == "OptInRequired":
+		denied := "cloudformation:" + action
+		if m := deniedAction.FindStringSubmatch(api.ErrorMessage()); m != nil {
+			denied = m[1]
+		}
+		e = failf(drift.ErrPermission, "access to %s is denied in %s", denied, r.name)
+	case isThrottle(err):
+		e = failf(drift.ErrThrottled, "%s was throttled on every attempt", action)
+	case refusal(err, noSuchStack) != nil:
+		e = failf(drift.ErrNotFound, "the stack does not exist in %s", r.name)
+	case refusal(err, malformedName) != nil:
+		e = errMalformedName()
+	case httpStatus(err) > http.StatusInternalServerError:
+		e = failf(drift.ErrNetwork, "%s failed: CloudFormation is unavailable (HTTP %d)", action, httpStatus(err))
+	default:
+		e = failf(drift.ErrRead, "%s failed with %s (HTTP %d)", action, code, httpStatus(err)).
+			WithHint("AWS's message may quote a secret and is left out. CloudTrail has it, as does the same call from the AWS CLI.")
+	}
+	e.Cause = &smithy.GenericAPIError{Code: secrets.Scrub(api.ErrorCode()), Message: e.Message, Fault: api.ErrorFault()}
+	return e
+}
+
+func errMalformedName() *drift.Error {
+	return failf(drift.ErrConfiguration, "this is neither a stack's name nor its ARN").
+		WithHint("A name starts with a letter and has only letters, digits and hyphens.")
+}
+
+// hopeless reports whether further calls to the region would fail the same way.
+func hopeless(e *drift.Error) bool {
+	return e != nil && slices.Contains([]drift.ErrorKind{drift.ErrCredentials, drift.ErrNetwork, drift.ErrCanceled, drift.ErrTimeout}, e.Kind)
+}
