@@ -1,0 +1,56 @@
+package report_test
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report"
+)
+
+// atSizes runs a benchmark on estates with 50 resources to a root, of which one
+// in ten has two differences.
+func atSizes(b *testing.B, run func(*testing.B, *drift.Report)) {
+	for _, size := range []int{100, 10_000} {
+		results := make([]drift.Result, size/50)
+		for i := range results {
+			results[i] = root(fmt.Sprint("infra/root", i))
+			for j := range 50 {
+				res := resource(fmt.Sprint("aws_security_group.g", j), drift.InSync)
+				if j%10 == 0 {
+					res = resource(res.Address, drift.Modified, add("ingress", openPort(22)), change("tags.Team", "web", "ops"))
+				}
+				results[i].Resources = append(results[i].Resources, res)
+			}
+		}
+		rep := scanned(false, results...)
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			b.ReportAllocs()
+			run(b, rep)
+		})
+	}
+}
+
+func BenchmarkWrite(b *testing.B) {
+	for _, format := range report.Formats() {
+		b.Run(format.Name, func(b *testing.B) {
+			atSizes(b, func(b *testing.B, rep *drift.Report) {
+				for b.Loop() {
+					must(b, format.Write(io.Discard, rep, nil))
+				}
+			})
+		})
+	}
+}
+
+func BenchmarkReadJSON(b *testing.B) {
+	atSizes(b, func(b *testing.B, rep *drift.Report) {
+		saved := jsonOf(b, rep)
+		for b.Loop() {
+			_, err := report.ReadJSON(strings.NewReader(saved))
+			must(b, err)
+		}
+	})
+}

@@ -1,0 +1,108 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/driftscan/driftscan/drift"
+)
+
+// maxNamed is how many items a list names before it counts the rest.
+const maxNamed = 5
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func someOf(names []string) string {
+	if len(names) <= maxNamed {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
+}
+
+func countsText(c drift.Counts) string {
+	var parts []string
+	add := func(n int, what string) {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, what))
+		}
+	}
+	add(c.Modified, "modified")
+	add(c.Deleted, "deleted")
+	add(c.InSync, "in sync")
+	add(c.NotChecked, "not checked")
+	return strings.Join(parts, ", ")
+}
+
+func suppressedIn(results ...drift.Result) int {
+	n := 0
+	for _, result := range results {
+		for i := range result.Resources {
+			n += len(result.Resources[i].Suppressed)
+		}
+	}
+	return n
+}
+
+// headline says in one sentence what the whole scan found.
+func headline(rep *drift.Report) string {
+	drifted, failed := 0, 0
+	for _, result := range rep.Results {
+		if result.Status() == drift.VerdictDrifted {
+			drifted++
+		}
+		if result.Failed() {
+			failed++
+		}
+	}
+	counts, targets := rep.Counts(), plural(len(rep.Results), "target")
+	var parts []string
+	if drifted > 0 {
+		parts = append(parts, fmt.Sprintf("%s drifted in %d of %s", plural(counts.Modified+counts.Deleted, "resource"), drifted, targets))
+	}
+	if failed > 0 {
+		parts = append(parts, fmt.Sprintf("%d of %s could not be fully scanned", failed, targets))
+	} else if rep.Error != nil {
+		parts = append(parts, "the scan failed")
+	}
+	switch {
+	case len(parts) > 0:
+		return strings.Join(parts, "; ")
+	case counts.InSync == 0:
+		return "nothing could be checked"
+	case counts.NotChecked > 0:
+		return fmt.Sprintf("no drift in %s; %d not checked", plural(counts.InSync, "resource"), counts.NotChecked)
+	}
+	return "no drift in " + plural(counts.InSync, "resource")
+}
+
+func closing(rep *drift.Report) string {
+	text := fmt.Sprintf("Scanned %s in %s", plural(len(rep.Results), "target"), rep.FinishedAt.Sub(rep.StartedAt))
+	if counts := countsText(rep.Counts()); counts != "" {
+		text += ": " + counts
+	}
+	if n := suppressedIn(rep.Results...); n > 0 {
+		text += "; " + plural(n, "difference") + " suppressed"
+	}
+	return text + "."
+}
+
+// grouped splits items by key, in the order in which the keys first appear.
+func grouped[T any, K comparable](items []T, key func(T) K) [][]T {
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		i, ok := index[k]
+		if !ok {
+			i, index[k] = len(groups), len(groups)
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
+}

@@ -1,0 +1,224 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/driftscan/driftscan/drift"
+)
+
+// The columns at which a target's details and a resource's differences start.
+const (
+	detailIndent     = 9
+	differenceIndent = detailIndent + 2
+)
+
+// Text writes the report for people: the verdict, then the targets with the
+// worst first, then the totals. Every drifted resource is listed; whatever else
+// is left out is counted. The layout may change, so programs should read [JSON].
+func Text(w io.Writer, rep *drift.Report, opts *Options) error {
+	if rep == nil {
+		return errNilReport
+	}
+	p := newPage(w, opts)
+	verdict := rep.Status()
+	p.line(detailIndent, span{verdictStyle(verdict), string(verdict) + ":"}, span{bold, " " + headline(rep)})
+	p.failure(rep.Error)
+
+	targets := worstFirst(rep.Results)
+	mixed := slices.ContainsFunc(targets, func(t target) bool { return t.Target.Engine != targets[0].Target.Engine })
+	wasBrief := false
+	for _, group := range grouped(targets, target.likeness) {
+		first := group[0]
+		if !wasBrief || !first.isBrief() {
+			p.newline()
+		}
+		wasBrief = first.isBrief()
+		p.target(first, mixed)
+		if rest := group[1:]; len(rest) > 0 {
+			names := make([]string, len(rest))
+			for i, t := range rest {
+				names[i] = targetName(t.Target)
+			}
+			p.line(detailIndent, label(red, "also"), span{plain, "in " + plural(len(rest), "more target") + ": " + someOf(names)})
+		}
+	}
+	if len(targets) > 0 {
+		p.newline()
+		p.line(0, span{plain, closing(rep)})
+	}
+	return p.out.Flush()
+}
+
+// A target is a result with its resources sorted for reading.
+type target struct {
+	*drift.Result
+	verdict drift.Verdict
+	drifted []*drift.Resource // worst first
+	unread  []*drift.Resource
+	noted   []*drift.Resource // in sync, with notes
+}
+
+func worstFirst(results []drift.Result) []target {
+	targets := make([]target, len(results))
+	for i := range results {
+		t := target{Result: &results[i], verdict: results[i].Status()}
+		for j := range t.Resources {
+			switch res := &t.Resources[j]; {
+			case res.Status.Drifted():
+				t.drifted = append(t.drifted, res)
+			case res.Status != drift.InSync:
+				t.unread = append(t.unread, res)
+			case len(res.Notes) > 0:
+				t.noted = append(t.noted, res)
+			}
+		}
+		slices.SortStableFunc(t.drifted, func(a, b *drift.Resource) int { return b.Severity.Rank() - a.Severity.Rank() })
+		targets[i] = t
+	}
+	slices.SortStableFunc(targets, func(a, b target) int { return b.rank() - a.rank() })
+	return targets
+}
+
+func (t target) rank() int {
+	switch t.verdict {
+	case drift.VerdictDrifted:
+		return 3 + t.drifted[0].Severity.Rank()
+	case drift.VerdictUnknown:
+		return 2
+	case drift.VerdictNotChecked:
+		return 1
+	}
+	return 0
+}
+
+// A likeness is equal for targets that have only the same error to show, as
+// when credentials expire.
+type likeness struct {
+	unique                *drift.Result
+	kind                  drift.ErrorKind
+	engine, message, hint string
+}
+
+func (t target) likeness() likeness {
+	if t.Error == nil || len(t.Resources)+len(t.Notes) > 0 {
+		return likeness{unique: t.Result}
+	}
+	return likeness{nil, t.Error.Kind, t.Target.Engine, strings.TrimPrefix(t.Error.Message, t.Target.ID+": "), t.Error.Hint}
+}
+
+// isBrief reports whether the target takes a single line.
+func (t target) isBrief() bool {
+	return t.Error == nil && len(t.drifted)+len(t.unread)+len(t.noted)+len(t.Notes) == 0
+}
+
+func targetName(t drift.Target) string {
+	workspace := t.Labels["workspace"]
+	if root, ok := strings.CutSuffix(t.ID, "#"+workspace); ok && workspace != "" {
+		return root + " (" + workspace + ")"
+	}
+	return cmp.Or(t.ID, t.Engine)
+}
+
+func (p *page) target(t target, withEngine bool) {
+	heading := []span{{verdictStyle(t.verdict), string(t.verdict)}, {bold, "  " + targetName(t.Target)}}
+	if withEngine {
+		heading = append(heading, span{dim, "  " + t.Target.Engine})
+	}
+	counts := countsText(t.Counts())
+	if n := suppressedIn(*t.Result); n > 0 {
+		counts += fmt.Sprintf(", %d suppressed", n)
+	}
+	if counts != "" {
+		gap := min(p.width, defaultWidth) - len(counts)
+		for _, s := range heading {
+			gap -= columns(escaped(s.text))
+		}
+		heading = append(heading, span{plain, strings.Repeat(" ", max(gap, 2)) + counts})
+	}
+	p.line(detailIndent, heading...)
+
+	for _, res := range t.drifted {
+		p.drifted(res)
+	}
+	p.failure(t.Error)
+	p.unread(t.unread)
+	p.byNotes(label(cyan, "note"), "", t.noted)
+	for _, note := range t.Notes {
+		p.paragraph(detailIndent, label(cyan, "note"), note)
+	}
+}
+
+func (p *page) drifted(res *drift.Resource) {
+	mark, deleted := span{yellow, "~"}, ""
+	if res.Status == drift.Deleted {
+		mark, deleted = span{red, "-"}, "  deleted"
+	}
+	about := ""
+	if !strings.Contains(res.Address, res.Type) {
+		about = "  " + res.Type
+	}
+	if res.ID != "" && res.ID != res.Address {
+		about += "  " + res.ID
+	}
+	if res.Reason != "" {
+		about += "  (" + string(res.Reason) + ")"
+	}
+	p.line(differenceIndent, severityLabel(res.Severity), mark,
+		span{bold, " " + res.Address}, span{dim, about}, span{red, deleted})
+	for _, d := range res.Differences {
+		p.difference(d)
+	}
+	if res.Status == drift.Modified && len(res.Differences)+len(res.Notes) == 0 {
+		p.line(differenceIndent, under(dim, "(the engine did not say what changed)"))
+	}
+	p.notes(res.Notes)
+}
+
+func (p *page) notes(notes []string) {
+	for _, note := range notes {
+		p.paragraph(differenceIndent+2, under(cyan, "note: "), note)
+	}
+}
+
+func (p *page) failure(err *drift.Error) {
+	if err == nil {
+		return
+	}
+	p.paragraph(detailIndent, label(alarm, "error"), "["+string(err.Kind)+"] "+err.Message)
+	if err.Hint != "" {
+		p.paragraph(detailIndent, label(cyan, "hint"), err.Hint)
+	}
+}
+
+// label starts a line of a target's details.
+func label(s style, word string) span { return span{s, fmt.Sprintf("  %-6s ", word)} }
+
+// under starts a line that belongs to the resource above it.
+func under(s style, text string) span { return span{s, strings.Repeat(" ", differenceIndent) + text} }
+
+func verdictStyle(v drift.Verdict) style {
+	switch v {
+	case drift.VerdictDrifted:
+		return alarm
+	case drift.VerdictInSync:
+		return allWell
+	}
+	return warning
+}
+
+// severityLabel starts a line, so it repeats no word that it does not know.
+func severityLabel(s drift.Severity) span {
+	switch s {
+	case drift.High:
+		return label(alarm, string(s))
+	case drift.Medium:
+		return label(yellow, string(s))
+	case drift.Low:
+		return label(plain, string(s))
+	}
+	return label(plain, "")
+}
