@@ -14,10 +14,28 @@ func disclosed(diffs []Difference, showValues bool) []Difference {
 	diffs = slices.Clone(diffs)
 	for i, d := range diffs {
 		at := placeOf(d.Path)
+		// What replaces a secret is a secret, whether or not it is marked.
+		if d.Expected.isSensitive() || d.Actual.isSensitive() {
+			d.Expected, d.Actual = d.Expected.asSensitive(), d.Actual.asSensitive()
+		}
 		diffs[i].Expected = d.Expected.disclosed(d.Path, at, showValues)
 		diffs[i].Actual = d.Actual.disclosed(d.Path, at, showValues)
 	}
 	return diffs
+}
+
+// isSensitive reports whether marks withhold the value as a whole.
+func (v Value) isSensitive() bool {
+	raw := v.content().raw
+	_, isObject := raw.(map[string]any)
+	return !isObject && holdsSensitive(raw)
+}
+
+func (v Value) asSensitive() Value {
+	if c := v.content(); c.hasRaw {
+		return content{raw: sensitive{c.raw}, hasRaw: true}.value()
+	}
+	return v
 }
 
 func (v Value) disclosed(path string, at place, showValues bool) Value {
@@ -51,7 +69,7 @@ func (d *discloser) show(node any, path string, at place) (any, bool) {
 		if policy, ok := parsePolicy(node); ok && (d.showValues || !at.secret) {
 			return d.showObject(policy, path, place{})
 		}
-		if hasCredentialShape(node) || !d.showValues && !at.allows(node) {
+		if !d.showValues && (at.secret || !at.allows(node)) || hasCredentialShape(node) {
 			return nil, false
 		}
 	}
@@ -118,12 +136,12 @@ func holdsSensitive(node any) bool {
 	return false
 }
 
-// parsePolicy opens a policy document that is kept in a string, so that it can
-// be shown part by part.
+// parsePolicy opens an AWS or Google Cloud policy that is kept in a string, so
+// that it can be shown part by part.
 func parsePolicy(text string) (map[string]any, bool) {
-	if !strings.Contains(text, `"Statement"`) {
+	if !strings.Contains(text, `"Statement"`) && !strings.Contains(text, `"bindings"`) {
 		return nil, false
 	}
 	policy, ok := jsontree.Object(text)
-	return policy, ok && policy["Statement"] != nil
+	return policy, ok && (policy["Statement"] != nil || policy["bindings"] != nil)
 }

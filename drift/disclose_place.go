@@ -57,6 +57,8 @@ func (p place) member(key string) place {
 		p.zone = zoneCondition
 	case p.zone == zoneText || p.zone == zoneCondition:
 		p.secret = p.secret || n.holdsCredential()
+	case n.whole == "authorizednetwork": // Cloud SQL keeps a CIDR under the name value
+		p.zone = zoneText
 	case n.whole == "statement":
 		p.zone = zoneStatement
 	case tagWords[n.last] || tagWords[n.whole]:
@@ -74,13 +76,14 @@ func (p place) member(key string) place {
 func (p place) tag(key string) place {
 	n := parseName(key)
 	p.zone = zoneText
-	p.secret = p.secret || n.holdsCredential() || payloadWords[n.whole]
+	p.secret = p.secret || n.holdsCredential() || payloadWords[n.whole] || n.last == "key"
 	return p
 }
 
 // memberOf is like member, and also knows a tag in the form {Key, Value}.
 func (p place) memberOf(object map[string]any, key string) place {
-	if p.zone == zoneTagPair {
+	// An element added to a Terraform list has the path of the list.
+	if p.zone == zoneTagPair || p.zone == zoneTags && isPair(object) {
 		for _, names := range [][2]string{{"Key", "Value"}, {"key", "value"}} {
 			tagKey, ok := object[names[0]].(string)
 			if ok && key == names[1] {
@@ -94,6 +97,17 @@ func (p place) memberOf(object map[string]any, key string) place {
 	return p.member(key)
 }
 
+// isPair tells one tag from a map of tags.
+func isPair(object map[string]any) bool {
+	texts := 0
+	for _, member := range object {
+		if _, ok := member.(string); ok {
+			texts++
+		}
+	}
+	return texts == 2 && object["key"] != nil && object["value"] != nil
+}
+
 // allows reports whether the allow-list names this string in this place.
 func (p place) allows(s string) bool {
 	switch {
@@ -101,6 +115,8 @@ func (p place) allows(s string) bool {
 		return true
 	case p.zone == zoneCondition:
 		return false
+	case s == "*", s3GroupShape.MatchString(s), grantWords[p.name.last] && grantShape.MatchString(s):
+		return true
 	}
 	return textWords[p.name.last] || (enumWords[p.name.last] || enumWords[p.name.whole]) && enumShape.MatchString(s)
 }
@@ -159,7 +175,9 @@ func (n name) holdsCredential() bool {
 		slices.ContainsFunc(credentialParts, func(part string) bool { return strings.Contains(n.whole, part) })
 }
 
-func (n name) holdsPayload() bool { return !aboutWords[n.last] && n.hasWord(payloadWords) }
+func (n name) holdsPayload() bool {
+	return !aboutWords[n.last] && !harmlessNames[n.whole] && n.hasWord(payloadWords)
+}
 
 func (n name) hasWord(set map[string]bool) bool {
 	return slices.ContainsFunc(n.words, func(word string) bool { return set[word] })

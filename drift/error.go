@@ -49,7 +49,11 @@ type Error struct {
 // %w names a cause.
 func Errorf(kind ErrorKind, format string, args ...any) *Error {
 	err := fmt.Errorf(format, args...)
-	return &Error{Kind: kind, Message: err.Error(), Cause: errors.Unwrap(err)}
+	e := &Error{Kind: kind, Message: err.Error(), Cause: errors.Unwrap(err)}
+	if several, ok := err.(multiError); ok { //nolint:errorlint // about this error, not its tree
+		e.Cause = errors.Join(several.Unwrap()...)
+	}
+	return e
 }
 
 // WithHint sets the hint and returns e.
@@ -65,11 +69,26 @@ func (e *Error) GoString() string {
 	return fmt.Sprintf("&drift.Error{Kind:%q, Message:%q, Hint:%q}", e.Kind, e.Message, e.Hint)
 }
 
-// Unwrap returns the cause.
-func (e *Error) Unwrap() error { return e.Cause }
+// Format prints the message under any verb, so that none reaches the cause.
+func (e *Error) Format(f fmt.State, verb rune) {
+	text := e.Message
+	if verb == 'v' && f.Flag('#') {
+		text, verb = e.GoString(), 's'
+	}
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), text)
+}
 
-// Is reports whether target is the error's kind.
-func (e *Error) Is(target error) bool { return target == e.Kind }
+// Unwrap returns the cause.
+func (e *Error) Unwrap() error {
+	if e == nil {
+		return nil
+	}
+	return e.Cause
+}
+
+// Is reports whether target is the error's kind. A nil *Error has none, so
+// errors.Is(result.Error, kind) is safe on a result that did not fail.
+func (e *Error) Is(target error) bool { return e != nil && target == e.Kind }
 
 // AsError returns the *Error in err's tree, or else makes one: of the kind
 // that err wraps, ErrCanceled or ErrTimeout for a context's error, and
@@ -92,18 +111,34 @@ func AsError(err error) *Error {
 	return e
 }
 
-// splitErrors undoes errors.Join.
+type multiError interface{ Unwrap() []error }
+
+// splitErrors undoes errors.Join, also below a wrapper. A message with several
+// %w and no *Error in it is one failure, not a list.
 func splitErrors(err error) []*Error {
-	joined, ok := err.(interface{ Unwrap() []error })
-	if !ok {
-		if e := AsError(err); e != nil {
-			return []*Error{e}
+	_, holdsError := errors.AsType[*Error](err)
+	switch err := err.(type) { //nolint:errorlint // this walks the tree itself
+	case *Error:
+	case multiError:
+		if parts := err.Unwrap(); holdsError || isJoin(err.(error), parts) {
+			var all []*Error
+			for _, part := range parts {
+				all = append(all, splitErrors(part)...)
+			}
+			return all
 		}
-		return nil
+	case interface{ Unwrap() error }:
+		if holdsError {
+			return splitErrors(err.Unwrap())
+		}
 	}
-	var all []*Error
-	for _, part := range joined.Unwrap() {
-		all = append(all, splitErrors(part)...)
+	if e := AsError(err); e != nil {
+		return []*Error{e}
 	}
-	return all
+	return nil
+}
+
+func isJoin(err error, parts []error) bool {
+	joined := errors.Join(parts...)
+	return joined != nil && joined.Error() == err.Error()
 }

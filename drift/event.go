@@ -36,17 +36,20 @@ type progress struct {
 	mu          sync.Mutex
 	deliver     func(Event)
 	done, total int
+	err         *Error // set if deliver panicked
 }
 
 // send delivers e. Its Done and Total say how much the counts grow.
 func (p *progress) send(e Event) {
-	if p.deliver == nil {
-		return
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.deliver == nil || p.err != nil {
+		return
+	}
 	p.done += e.Done
 	p.total += e.Total
 	e.Done, e.Total = p.done, p.total
-	p.deliver(e)
+	// This is not the caller's goroutine, so the caller could not recover, and
+	// a Go program that panics exits with 2, the code for drift.
+	p.err = recovered("the progress callback", func() { p.deliver(e) })
 }

@@ -25,8 +25,14 @@ type Resource struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// Failed reports whether the resource is NotChecked because the detector failed.
-func (r Resource) Failed() bool { return r.Status == NotChecked && r.Reason.IsFailure() }
+// Failed reports whether the resource is NotChecked because the detector
+// failed. A status that this package does not know counts as a failure too.
+func (r Resource) Failed() bool {
+	if r.Status == NotChecked {
+		return r.Reason.IsFailure()
+	}
+	return r.Status != InSync && !r.Status.Drifted()
+}
 
 // Counts is a number of resources by status.
 type Counts struct {

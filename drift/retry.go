@@ -18,16 +18,17 @@ const (
 	stopGrace = 30 * time.Second
 )
 
-// retry calls attempt, under the time limit, until none of the results has a
+// retry calls attempt, under the time limit, until none of its results has a
 // transient error or the retries are used up.
 func (s *scan) retry(ctx context.Context, target Target, attempt func(context.Context) []Result) {
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(s.TargetTimeout, defaultTimeout))
 	defer cancel()
+	delay := cmp.Or(s.RetryDelay, defaultRetryDelay)
 	waits := backoff.ExponentialBackOff{
-		InitialInterval:     cmp.Or(s.RetryDelay, defaultRetryDelay),
+		InitialInterval:     delay,
 		RandomizationFactor: 0.5,
 		Multiplier:          2,
-		MaxInterval:         time.Minute,
+		MaxInterval:         max(delay, time.Minute),
 	}
 	for left := cmp.Or(s.Retries, defaultRetries); ; left-- {
 		results := attempt(ctx)
@@ -55,19 +56,10 @@ func guard[T any](ctx context.Context, call func(context.Context) ([]T, error)) 
 	done := make(chan outcome, 1)
 	go func() {
 		out := outcome{err: Errorf(ErrInternal, "the engine stopped without an answer")}
-		defer func() {
-			// A panic's value may be anything the engine held, so only the
-			// runtime's own messages are repeated.
-			switch p := recover().(type) {
-			case nil:
-			case runtime.Error:
-				out.err = Errorf(ErrInternal, "the engine panicked: %v", p)
-			default:
-				out.err = Errorf(ErrInternal, "the engine panicked with a value of type %T", p)
-			}
-			done <- out
-		}()
-		out.items, out.err = call(ctx)
+		defer func() { done <- out }() // also after runtime.Goexit
+		if err := recovered("the engine", func() { out.items, out.err = call(ctx) }); err != nil {
+			out.err = err
+		}
 	}()
 
 	select {
@@ -83,37 +75,19 @@ func guard[T any](ctx context.Context, call func(context.Context) ([]T, error)) 
 	}
 }
 
-// merged joins two attempts at one target, so that a retry that fails sooner
-// than its predecessor loses nothing that was already read.
-func merged(earlier, later []Result) []Result {
-	if !slices.ContainsFunc(later, Result.Failed) {
-		return later
-	}
-	for _, old := range earlier {
-		i := slices.IndexFunc(later, func(r Result) bool { return r.Target.ID == old.Target.ID })
-		switch {
-		case i < 0:
-			later = append(later, old)
-		case !old.Failed() && later[i].Failed():
-			later[i] = old
-		case later[i].Failed():
-			later[i].Resources = mergedResources(old.Resources, later[i].Resources)
+// recovered calls f and turns a panic into an error.
+func recovered(who string, f func()) (err *Error) {
+	defer func() {
+		// A panic's value may be anything that f held, so only the runtime's
+		// own messages are repeated.
+		switch p := recover().(type) {
+		case nil:
+		case runtime.Error:
+			err = Errorf(ErrInternal, "%s panicked: %v", who, p)
+		default:
+			err = Errorf(ErrInternal, "%s panicked with a value of type %T", who, p)
 		}
-	}
-	return later
-}
-
-func mergedResources(earlier, later []Resource) []Resource {
-	index := make(map[string]int, len(later))
-	for i, r := range later {
-		index[r.Address] = i
-	}
-	for _, old := range earlier {
-		if i, ok := index[old.Address]; !ok {
-			later = append(later, old)
-		} else if later[i].Failed() && !old.Failed() {
-			later[i] = old
-		}
-	}
-	return later
+	}()
+	f()
+	return nil
 }

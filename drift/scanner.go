@@ -25,7 +25,7 @@ type Scanner struct {
 	Retries int
 
 	// RetryDelay is the mean wait before the first retry. Each later wait is
-	// twice as long, and all are jittered. The default is 2 seconds.
+	// twice as long, up to a minute, and all are jittered. The default is 2 seconds.
 	RetryDelay time.Duration
 
 	// ShowValues discloses the values that are withheld only as a precaution.
@@ -40,8 +40,9 @@ type Scanner struct {
 //
 // The failure of a target is part of the report and is not returned: see
 // [Report.Failed] and [Report.ExitCode]. The error is [Report.Error], set when
-// there was nothing to scan or when ctx ended. In the second case the report
-// holds all that was learned, and each unfinished target has an error.
+// there was nothing to scan, when Progress panicked, or when ctx ended too soon.
+// The report still holds all that was learned, and each unfinished target has
+// an error.
 func (s *Scanner) Scan(ctx context.Context) (*Report, error) {
 	report := &Report{StartedAt: now()}
 	run := &scan{Scanner: s, progress: progress{deliver: s.Progress}}
@@ -62,8 +63,10 @@ func (s *Scanner) Scan(ctx context.Context) (*Report, error) {
 	})
 	report.FinishedAt = now()
 	switch {
-	case ctx.Err() != nil && report.Failed():
+	case ctx.Err() != nil && (report.Failed() || len(report.Results) == 0):
 		report.Error = AsError(ctx.Err())
+	case run.progress.err != nil:
+		report.Error = run.progress.err
 	case len(report.Results) == 0:
 		report.Error = Errorf(ErrNotFound, "nothing to scan: no engine found a target").
 			WithHint("Check the paths, stacks and regions that were given.")
@@ -82,16 +85,24 @@ type scan struct {
 }
 
 func (s *scan) engine(ctx context.Context, engine Engine) []Result {
-	targets, failures := s.list(ctx, engine)
-	s.progress.send(Event{Kind: Discovered, Target: Target{Engine: engine.Name()}, Total: len(targets) + len(failures)})
+	var targets []Target
+	var failures []Result
+	name, limit := "(unnamed)", defaultConcurrency
+	if err := recovered("the engine", func() { name, limit = engine.Name(), concurrencyOf(engine) }); err != nil {
+		failures = listFailures(name, err)
+	} else {
+		targets, failures = s.list(ctx, engine, name)
+	}
+	s.progress.send(Event{Kind: Discovered, Target: Target{Engine: name}, Total: len(targets) + len(failures)})
 	for i := range failures {
 		s.finish(failures[i].Target, failures[i:i+1], 0)
 	}
 
 	byTarget := make([][]Result, len(targets))
 	var group errgroup.Group
-	group.SetLimit(concurrencyOf(engine))
+	group.SetLimit(limit)
 	for i, target := range targets {
+		target.Engine = name
 		group.Go(func() error {
 			start := time.Now()
 			byTarget[i] = s.detect(ctx, engine, target)
@@ -105,18 +116,24 @@ func (s *scan) engine(ctx context.Context, engine Engine) []Result {
 
 // list returns an engine's targets, and a failed result for each scope that it
 // could not list.
-func (s *scan) list(ctx context.Context, engine Engine) (targets []Target, failures []Result) {
-	s.retry(ctx, Target{Engine: engine.Name()}, func(ctx context.Context) []Result {
-		var err error
-		targets, err = guard(ctx, engine.Targets)
-		failures = nil
-		for _, e := range splitErrors(err) {
-			scope := Target{Engine: engine.Name(), ID: cmp.Or(e.Scope, "(discovery)")}
-			failures = append(failures, Result{Target: scope, Error: e})
+func (s *scan) list(ctx context.Context, engine Engine, name string) (targets []Target, failures []Result) {
+	s.retry(ctx, Target{Engine: name}, func(ctx context.Context) []Result {
+		listed, err := guard(ctx, engine.Targets)
+		if failures = listFailures(name, err); len(failures) > 0 {
+			listed = mergedTargets(targets, listed)
 		}
+		targets = listed
 		return failures
 	})
 	return targets, failures
+}
+
+func listFailures(engine string, err error) []Result {
+	var failures []Result
+	for _, e := range splitErrors(err) {
+		failures = append(failures, Result{Target: Target{Engine: engine, ID: cmp.Or(e.Scope, "(discovery)")}, Error: e})
+	}
+	return failures
 }
 
 func (s *scan) detect(ctx context.Context, engine Engine, target Target) []Result {
@@ -127,8 +144,9 @@ func (s *scan) detect(ctx context.Context, engine Engine, target Target) []Resul
 	var best []Result
 	s.retry(ctx, target, func(ctx context.Context) []Result {
 		results, err := guard(ctx, func(ctx context.Context) ([]Result, error) { return engine.Detect(ctx, target) })
-		best = merged(best, settled(target, results, err))
-		return best
+		results = settled(target, results, err)
+		best = merged(best, results)
+		return results
 	})
 	return best
 }
@@ -142,7 +160,9 @@ func (s *scan) finish(target Target, results []Result, elapsed time.Duration) {
 		for j := range result.Resources {
 			res := &result.Resources[j]
 			if res.Status.Drifted() {
-				res.Severity = cmp.Or(res.Severity, Medium)
+				if res.Severity.Rank() == 0 {
+					res.Severity = Medium
+				}
 				res.Fingerprint = fingerprint(result.Target, *res)
 			}
 			res.Differences = disclosed(res.Differences, s.ShowValues)

@@ -1,43 +1,36 @@
 package drift
 
 import (
-	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
-	"net/url"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/driftscan/driftscan/internal/jsontree"
 )
 
-// minSecretLength is the shortest string whose copies are scrubbed. Shorter
-// ones, such as a parameter whose value is "prod", would match innocent text.
-const minSecretLength = 8
-
 // Secrets is a set of strings that an engine knows to be sensitive. It removes
 // their copies, and anything shaped like a credential, from what the engine
 // returns. The zero value is an empty set. It is not safe for concurrent use.
 type Secrets struct {
-	known    map[string]bool
-	public   map[string]bool
-	replacer *strings.Replacer // built on first use
+	// A closure, for the same reason as in Value.
+	open func() *secretSet
+}
+
+func (s *Secrets) set() *secretSet {
+	if s.open == nil {
+		set := &secretSet{secretOf: map[string]string{}, lengths: map[string][]int{}, public: map[string]bool{}}
+		s.open = func() *secretSet { return set }
+	}
+	return s.open()
 }
 
 // Add adds strings to the set. It ignores those shorter than 8 bytes.
 func (s *Secrets) Add(secrets ...string) {
 	for _, secret := range secrets {
-		secret = strings.TrimSpace(secret)
-		if len(secret) < minSecretLength || s.known[secret] {
+		if !s.set().add(strings.TrimSpace(secret)) {
 			continue
 		}
-		if s.known == nil {
-			s.known = map[string]bool{}
-		}
-		s.known[secret], s.replacer = true, nil
 		// Of a JSON secret, the password is the part that gets copied.
 		if object, ok := jsontree.Object(secret); ok {
 			s.collect(object, false)
@@ -57,6 +50,8 @@ func (s *Secrets) collect(node any, secret bool) {
 		if secret {
 			s.Add(node)
 		}
+	case json.Number:
+		s.collect(node.String(), secret)
 	case []any:
 		for _, element := range node {
 			s.collect(element, secret)
@@ -66,20 +61,28 @@ func (s *Secrets) collect(node any, secret bool) {
 			// A name speaks only for a string directly under it: a block called
 			// auth also holds its method and its region.
 			text, _ := member.(string)
-			named := len(text) >= minSecretLength && parseName(key).holdsCredential() && !cloudIDShape.MatchString(text)
+			named := len(text) >= minSecretLength && parseName(nameOf(node, key)).holdsCredential() && !cloudIDShape.MatchString(text)
 			s.collect(member, secret || named)
 		}
 	}
+}
+
+// nameOf returns the name of an object's member: its key, or, for the value of
+// a pair such as a tag or an environment variable, what the pair calls it.
+func nameOf(object map[string]any, key string) string {
+	for _, nameKey := range pairKeys[key] {
+		if name, ok := object[nameKey].(string); ok {
+			return name
+		}
+	}
+	return key
 }
 
 // Publish names the id or ARN of a managed resource. If it is shaped like one,
 // its copies are not scrubbed, even though some sensitive value equals it.
 func (s *Secrets) Publish(id string) {
 	if cloudIDShape.MatchString(id) {
-		if s.public == nil {
-			s.public = map[string]bool{}
-		}
-		s.public[id], s.replacer = true, nil
+		s.set().public[id] = true
 	}
 }
 
@@ -91,128 +94,8 @@ func (Secrets) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, Withheld) 
 func (s *Secrets) Scrub(text string) string { return scrubCredentials(s.scrubKnown(text)) }
 
 func (s *Secrets) scrubKnown(text string) string {
-	if len(s.known) == 0 || len(text) < minSecretLength {
+	if s.open == nil {
 		return text
 	}
-	if s.replacer == nil {
-		// Longest first, so that a secret that starts with another goes whole.
-		longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
-		var pairs []string
-		for _, secret := range slices.SortedFunc(maps.Keys(s.known), longestFirst) {
-			if !s.public[secret] {
-				quoted := strconv.Quote(secret)
-				pairs = append(pairs, secret, Withheld, quoted[1:len(quoted)-1], Withheld, url.QueryEscape(secret), Withheld)
-			}
-		}
-		s.replacer = strings.NewReplacer(pairs...)
-	}
-	return s.replacer.Replace(text)
-}
-
-// ScrubResult scrubs everything in r that came from the cloud or the code:
-// ids, keys in addresses and paths, notes and the error. It marks the values
-// that contain a secret as sensitive. Addresses stay distinct.
-func (s *Secrets) ScrubResult(r *Result) {
-	r.Error = s.scrubError(r.Error)
-	r.Notes = s.scrubAll(r.Notes)
-	r.Resources = slices.Clone(r.Resources)
-	seen := map[string]int{}
-	for i := range r.Resources {
-		res := &r.Resources[i]
-		if address := s.scrubKeys(res.Address); address != res.Address {
-			if seen[address]++; seen[address] > 1 {
-				address = strings.Replace(address, Withheld, fmt.Sprintf("(withheld %d)", seen[address]), 1)
-			}
-			res.Address = address
-		}
-		res.ID = s.Scrub(res.ID)
-		res.Notes = s.scrubAll(res.Notes)
-		res.Differences = s.scrubDifferences(res.Differences)
-		res.Suppressed = s.scrubDifferences(res.Suppressed)
-	}
-}
-
-var quotedKey = regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]`)
-
-// scrubKeys scrubs only the keys of an address. Its names are written in the
-// code, so one that equals a secret gives nothing away.
-func (s *Secrets) scrubKeys(address string) string {
-	if !strings.Contains(address, `["`) {
-		return address
-	}
-	return quotedKey.ReplaceAllStringFunc(address, s.Scrub)
-}
-
-func (s *Secrets) scrubError(e *Error) *Error {
-	if e == nil {
-		return nil
-	}
-	scrubbed := *e
-	scrubbed.Message, scrubbed.Hint = s.Scrub(e.Message), s.Scrub(e.Hint)
-	return &scrubbed
-}
-
-func (s *Secrets) scrubAll(texts []string) []string {
-	texts = slices.Clone(texts)
-	for i, text := range texts {
-		texts[i] = s.Scrub(text)
-	}
-	return texts
-}
-
-func (s *Secrets) scrubDifferences(diffs []Difference) []Difference {
-	diffs = slices.Clone(diffs)
-	for i := range diffs {
-		d := &diffs[i]
-		path := s.scrubPath(d.Path)
-		// Disclosure goes by the names in the path. With one gone, it cannot judge.
-		blind := path != d.Path
-		d.Path, d.Why = path, s.Scrub(d.Why)
-		d.Expected, d.Actual = s.scrubValue(d.Expected, blind), s.scrubValue(d.Actual, blind)
-	}
-	return diffs
-}
-
-// scrubPath leaves the first name alone: it is the provider's, not the user's.
-func (s *Secrets) scrubPath(path string) string {
-	if path == "" {
-		return path
-	}
-	end := strings.IndexAny(path[1:], "./[") + 1
-	if end == 0 {
-		return path
-	}
-	return path[:end] + s.Scrub(path[end:])
-}
-
-func (s *Secrets) scrubValue(v Value, all bool) Value {
-	c := v.content()
-	switch {
-	case c.hasRaw && all:
-		return Sensitive(v)
-	case c.hasRaw && len(s.known) > 0:
-		return content{raw: s.marked(c.raw), hasRaw: true}.value()
-	}
-	return v
-}
-
-// marked returns the tree with every node that contains a secret marked.
-func (s *Secrets) marked(node any) any {
-	switch n := node.(type) {
-	case string:
-		if s.scrubKnown(n) != n {
-			return sensitive{n}
-		}
-		// Escapes inside a policy can hide a copy from the search above.
-		if policy, ok := parsePolicy(n); ok && holdsSensitive(s.marked(policy)) {
-			return sensitive{n}
-		}
-	case map[string]any:
-		for key := range n {
-			if s.scrubKnown(key) != key {
-				return sensitive{n}
-			}
-		}
-	}
-	return mapChildren(node, s.marked)
+	return s.open().scrub(text)
 }

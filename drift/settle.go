@@ -1,19 +1,18 @@
 package drift
 
-import (
-	"slices"
-)
+import "slices"
 
 // settled enforces the rules of the records on what an engine returned, so
 // that a careless engine cannot look clean: every failure ends up as the Error
 // of a result, and every record has a known status.
 func settled(target Target, results []Result, err error) []Result {
 	results = slices.Clone(results)
-	if len(results) == 0 && err == nil {
-		err = Errorf(ErrInternal, "the engine returned neither a result nor an error")
+	e := AsError(err)
+	if len(results) == 0 && e == nil {
+		e = Errorf(ErrInternal, "the engine returned neither a result nor an error")
 	}
 	hasError := func(r Result) bool { return r.Error != nil }
-	if e := AsError(err); e != nil && !slices.ContainsFunc(results, hasError) {
+	if e != nil && !slices.ContainsFunc(results, hasError) {
 		if len(results) == 0 {
 			results = []Result{{Target: target}}
 		}

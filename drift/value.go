@@ -47,8 +47,8 @@ func (v Value) content() content {
 }
 
 // ValueOf returns a Value that holds a copy of v, which may be anything that
-// encoding/json can marshal. Numbers stay exact. Inside a []any or a
-// map[string]any, parts may be marked with [Sensitive].
+// encoding/json can marshal. Numbers stay exact. Inside slices and maps,
+// parts may be marked with [Sensitive].
 func ValueOf(v any) Value { return content{raw: toTree(v), hasRaw: true}.value() }
 
 // Sensitive is like [ValueOf], for a value that no option may ever show.
@@ -66,12 +66,37 @@ func toTree(v any) any {
 	case []any, map[string]any:
 		return mapChildren(v, toTree)
 	}
+	if node, ok := asContainer(v); ok {
+		return toTree(node)
+	}
 	var tree any
 	data, err := json.Marshal(v)
 	if err != nil || jsontree.Unmarshal(data, &tree) != nil {
 		return sensitive{fmt.Sprint(v)}
 	}
 	return tree
+}
+
+// asContainer returns a slice or map of another type, such as []Value, as a
+// []any or a map[string]any. Marshalling it would lose the marks inside.
+func asContainer(v any) (any, bool) {
+	rv := reflect.ValueOf(v)
+	switch kind := rv.Kind(); {
+	case kind != reflect.Slice && kind != reflect.Map, rv.IsNil(), rv.NumMethod() > 0:
+	case kind == reflect.Slice && rv.Type().Elem().Kind() != reflect.Uint8:
+		list := make([]any, rv.Len())
+		for i := range list {
+			list[i] = rv.Index(i).Interface()
+		}
+		return list, true
+	case kind == reflect.Map && rv.Type().Key().Kind() == reflect.String:
+		object := make(map[string]any, rv.Len())
+		for key, member := range rv.Seq2() {
+			object[key.String()] = member.Interface()
+		}
+		return object, true
+	}
+	return nil, false
 }
 
 // mapChildren copies a list or an object, passing each child through f. It

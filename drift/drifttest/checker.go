@@ -82,7 +82,7 @@ func (c *checker) checkResult(result drift.Result) {
 		switch {
 		case seen[r.Address]:
 			fault = "has more than one record"
-		case r.Failed() && result.Error == nil:
+		case fault == "" && r.Failed() && result.Error == nil:
 			fault = "was not read, and its result has no Error"
 		}
 		if fault != "" {

@@ -16,10 +16,13 @@ type Step struct {
 }
 
 // Key returns the path of the named member of the object at path.
+// CloudFormation's form has no escapes: a key with a slash splits into several.
 func Key(path, key string) string {
 	switch {
+	case path == "/":
+		return path + key
 	case strings.HasPrefix(path, "/"):
-		return strings.TrimSuffix(path, "/") + "/" + key
+		return path + "/" + key
 	case !isBare(key):
 		return path + "[" + strconv.Quote(key) + "]"
 	case path == "":

@@ -30,6 +30,8 @@ func Object(text string) (map[string]any, bool) {
 		return nil, false
 	}
 	var object map[string]any
-	err := Unmarshal([]byte(text), &object)
-	return object, err == nil
+	if Unmarshal([]byte(text), &object) != nil {
+		return nil, false
+	}
+	return object, true
 }
