@@ -22,7 +22,7 @@ type Engine interface {
 
 	// Detect gives one Result for each part of the target, such as a workspace
 	// or a nested stack, with one record for each managed resource. The
-	// Scanner sorts results and records; differences keep the engine's order.
+	// Scanner sorts results by id, records by address and differences by path.
 	//
 	// It returns what it learned even when it also returns an error. Each part
 	// that failed has its Error set, and the returned error is non-nil exactly

@@ -50,7 +50,7 @@ type Error struct {
 func Errorf(kind ErrorKind, format string, args ...any) *Error {
 	err := fmt.Errorf(format, args...)
 	e := &Error{Kind: kind, Message: err.Error(), Cause: errors.Unwrap(err)}
-	if several, ok := err.(multiError); ok { //nolint:errorlint // about this error, not its tree
+	if several, ok := err.(multiError); ok {
 		e.Cause = errors.Join(several.Unwrap()...)
 	}
 	return e

@@ -165,9 +165,14 @@ func (s *scan) finish(target Target, results []Result, elapsed time.Duration) {
 				}
 				res.Fingerprint = fingerprint(result.Target, *res)
 			}
-			res.Differences = disclosed(res.Differences, s.ShowValues)
-			res.Suppressed = disclosed(res.Suppressed, s.ShowValues)
+			res.Differences = byPath(disclosed(res.Differences, s.ShowValues))
+			res.Suppressed = byPath(disclosed(res.Suppressed, s.ShowValues))
 		}
 	}
 	s.progress.send(Event{Kind: Finished, Target: target, Done: 1, Results: results, Elapsed: elapsed})
+}
+
+func byPath(diffs []Difference) []Difference {
+	slices.SortStableFunc(diffs, func(a, b Difference) int { return strings.Compare(a.Path, b.Path) })
+	return diffs
 }
