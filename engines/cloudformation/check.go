@@ -17,7 +17,7 @@ import (
 
 const (
 	// maxRereads is how often throttled resources are detected again.
-	maxRereads = 5
+	maxRereads = 6
 	// maxFilter is the most logical ids that DetectStackDrift takes.
 	maxFilter = 200
 )
@@ -25,12 +25,14 @@ const (
 // A check is the scan of one stack.
 type check struct {
 	stack
-	opts   *Options
-	client *region
+	opts      *Options
+	client    *region
+	templates *templates
 
 	records map[string]*record
 	listed  bool // records has every resource of the stack
 	settled bool // the stack was at rest, and a detection started
+	redone  bool // some resources were detected again
 	notes   []string
 	err     *drift.Error
 	secrets *drift.Secrets
@@ -60,7 +62,7 @@ func (c *check) run(ctx context.Context, descend func()) {
 		descend()
 	}
 	c.takeAll(first)
-	c.reread(ctx, patience)
+	c.reread(ctx, patience, first)
 	c.conclude(first)
 }
 
@@ -122,14 +124,20 @@ func (c *check) skipAll(reason drift.Reason) {
 
 // reread detects again those resources whose reads were throttled. That comes
 // inside a successful reply, so the SDK's retryer never sees it.
-func (c *check) reread(ctx, patience context.Context) {
+//
+// Then it asks about those that a throttled run passed over in silence, since
+// only a complete run shows that they cannot be checked. They go apart, so that
+// an unsupported type in the request cannot spoil the retry of the others.
+func (c *check) reread(ctx, patience context.Context, first *detection) {
+	if first.interrupted {
+		return
+	}
 	waits := c.waits()
+	throttled := first.cause.kind == drift.ErrThrottled
 	for range maxRereads {
-		var ids []string
-		for _, r := range c.sorted() {
-			if r.cause.kind == drift.ErrThrottled {
-				ids = append(ids, r.Address)
-			}
+		ids := c.addresses(func(r *record) bool { return r.cause.kind == drift.ErrThrottled })
+		if throttled = throttled || len(ids) > 0; throttled && len(ids) == 0 {
+			ids = c.addresses(func(r *record) bool { return r.unanswered })
 		}
 		if len(ids) == 0 {
 			return
@@ -144,6 +152,7 @@ func (c *check) reread(ctx, patience context.Context) {
 			if d == nil {
 				return
 			}
+			c.redone = true
 			for _, id := range batch {
 				c.records[id].take(d)
 			}
@@ -152,6 +161,15 @@ func (c *check) reread(ctx, patience context.Context) {
 			}
 		}
 	}
+}
+
+func (c *check) addresses(match func(*record) bool) (ids []string) {
+	for _, r := range c.sorted() {
+		if match(r) {
+			ids = append(ids, r.Address)
+		}
+	}
+	return ids
 }
 
 func (c *check) sorted() []*record {

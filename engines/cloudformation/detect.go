@@ -39,8 +39,9 @@ func (e *Engine) Detect(ctx context.Context, t drift.Target) ([]drift.Result, er
 // A walk is one call of Detect.
 type walk struct {
 	*Engine
-	known   *estate
-	visited sync.Map
+	known     *estate
+	visited   sync.Map
+	templates templates
 }
 
 // resolve also takes a target that another process listed.
@@ -64,9 +65,9 @@ func (w *walk) resolve(ctx context.Context, id string) (stack, *drift.Error) {
 
 func (w *walk) visit(ctx context.Context, s stack) []drift.Result {
 	w.visited.Store(s.arn, true)
-	c := &check{stack: s, opts: &w.opts, client: w.region(s.region), records: map[string]*record{}}
+	c := &check{stack: s, opts: &w.opts, client: w.region(s.region), templates: &w.templates, records: map[string]*record{}}
 
-	var group sync.WaitGroup
+	var group group
 	nested := map[string]*[]drift.Result{}
 	descend := func() {
 		for _, child := range w.children(ctx, c) {

@@ -17,13 +17,18 @@ type detection struct {
 	began    time.Time // by the server's clock, as are the rows' times
 	status   types.StackDriftDetectionStatus
 	verdict  types.StackDriftStatus
-	cause    cause            // of a failed run as a whole
+	cause    cause            // of a failed run that names no resource
 	failures map[string]cause // the resources that a failed run names
 	// rows has the latest row of each resource, from whichever run gave it.
 	rows map[string]*types.StackResourceDrift
 
 	waited      bool // for another detection to end
 	interrupted bool // it was not followed to its end, or rows are missing
+}
+
+// complete reports whether the run read everything that it could read.
+func (d *detection) complete() bool {
+	return !d.interrupted && d.status == types.StackDriftDetectionStatusDetectionComplete
 }
 
 func (d *detection) fresh(row *types.StackResourceDrift) bool {
@@ -117,7 +122,9 @@ func (c *check) poll(ctx, patience context.Context, d *detection, id *string) *d
 			return nil
 		case d.status != types.StackDriftDetectionStatusDetectionInProgress:
 			reason := aws.ToString(out.DetectionStatusReason)
-			d.cause, d.failures = classify(reason), failuresIn(reason)
+			if d.cause, d.failures = noCause, failuresIn(reason); len(d.failures) == 0 {
+				d.cause = classify(reason)
+			}
 			return nil
 		case last:
 			err := failf(drift.ErrTimeout, "the detection was still running when the time limit passed")

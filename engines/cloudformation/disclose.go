@@ -18,69 +18,92 @@ import (
 // not known to mask either, so the template has to say where they are.
 func (c *check) disclose(ctx context.Context) {
 	records := c.sorted()
-	c.secrets = c.client.credentials.secrets()
+	if len(records) == 0 {
+		return
+	}
 	var t *template
-	if slices.ContainsFunc(records, func(r *record) bool { return r.Status.Drifted() }) {
-		var err *drift.Error
-		if t, err = c.client.template(ctx, c.arn); err != nil {
-			c.notes = append(c.notes, "Values are withheld, because the template that says which are secret could not be read: "+err.Message+".")
-		}
+	unread := c.err
+	if !hopeless(c.err) {
+		t, unread = c.templates.get(ctx, c.client, c.stack)
 	}
 
+	c.secrets = c.client.credentials.secrets()
 	copies := map[string]bool{}
+	withheld := false
 	for _, r := range records {
-		c.secrets.Publish(r.ID)
-		if t != nil && r.row != nil && t.resourceIsSecret(r.Address) {
-			for _, document := range []*string{r.row.ExpectedProperties, r.row.ActualProperties} {
-				properties, _ := jsontree.Object(aws.ToString(document))
-				t.secretValues(r.Address, nil, properties, func(text string) {
-					copies[text] = true
-					c.secrets.Add(text)
-				})
+		own := c.secretsOf(r, t)
+		for _, text := range own {
+			copies[text] = true
+		}
+		if c.idMayHoldSecret(r, t, own) {
+			r.ID, withheld = drift.Withheld, true
+		} else if t != nil && r.row != nil && !t.resourceIsSecret(r.Address) {
+			for _, part := range r.row.PhysicalResourceIdContext {
+				r.Notes = append(r.Notes, fmt.Sprintf("Also identified by %s=%s.", aws.ToString(part.Key), aws.ToString(part.Value)))
 			}
 		}
+		c.secrets.Publish(r.ID)
 	}
-
-	hasSecretInputs := t == nil && len(records) > 0 && c.hasSecretInputs(ctx)
 	for _, r := range records {
 		if r.Status == drift.Modified {
+			withheld = true
 			r.Differences = differences(r.row, func(keys []string, texts ...string) bool {
 				// Secrets finds copies in strings, but not one that parses as JSON.
 				return t == nil || t.secretAt(r.Address, keys) ||
 					slices.ContainsFunc(texts, func(text string) bool { return copies[text] && len(text) >= 8 })
 			})
 		}
-		switch {
-		case r.ID == "" || r.Type == nestedStackType:
-		case t != nil && t.namedBySecret(r.Address), hasSecretInputs && !c.generatedID(r):
-			r.ID = drift.Withheld
-		case r.row != nil:
-			for _, part := range r.row.PhysicalResourceIdContext {
-				if !hasSecretInputs && (t == nil || !t.secretAt(r.Address, []string{aws.ToString(part.Key)})) {
-					r.Notes = append(r.Notes, fmt.Sprintf("Also identified by %s=%s.", aws.ToString(part.Key), aws.ToString(part.Value)))
-				}
-			}
-		}
+	}
+	if t == nil && withheld {
+		c.notes = append(c.notes, "Values and chosen names are withheld, because the template that says which are secret could not be read: "+unread.Message+".")
 	}
 }
 
-// hasSecretInputs says yes when it cannot find out.
-func (c *check) hasSecretInputs(ctx context.Context) bool {
-	if c.described {
-		return len(c.secretInputs) > 0
+// secretsOf adds the secrets in a resource's properties to the stack's, and
+// returns those that the template marks.
+func (c *check) secretsOf(r *record, t *template) (marked []string) {
+	if r.row == nil {
+		return nil
 	}
-	s, err := c.client.stack(ctx, c.arn)
-	return err != nil || len(s.secretInputs) > 0
+	for _, document := range slices.Compact([]string{aws.ToString(r.row.ExpectedProperties), aws.ToString(r.row.ActualProperties)}) {
+		properties, _ := jsontree.Object(document)
+		c.secrets.Collect(drift.ValueOf(properties))
+		if t != nil {
+			t.secretValues(r.Address, nil, properties, func(text string) { marked = append(marked, text) })
+		}
+	}
+	c.secrets.Add(marked...)
+	return marked
+}
+
+// idMayHoldSecret takes the secrets in the resource's own properties.
+func (c *check) idMayHoldSecret(r *record, t *template, own []string) bool {
+	switch {
+	case r.ID == "", r.Type == nestedStackType, c.generatedID(r):
+		return false
+	case t == nil:
+		return true
+	case r.row == nil || r.row.ExpectedProperties == nil:
+		// Without its values, there is no telling which of them the id is made of.
+		return t.resourceIsSecret(r.Address)
+	}
+	id := strings.ToLower(r.ID)
+	return t.namedBySecret(r.Address) ||
+		slices.ContainsFunc(own, func(text string) bool { return text != "" && strings.Contains(id, strings.ToLower(text)) })
 }
 
 var (
-	assignedID      = regexp.MustCompile(`^[a-z]+-([0-9a-f]{8}|[0-9a-f]{17})$`)
-	generatedSuffix = regexp.MustCompile(`^(-[A-Za-z0-9]{12,13})?$`)
+	assignedID = regexp.MustCompile(`^[a-z-]+-([0-9a-f]{8}|[0-9a-f]{17})$`)
+	// What a service puts before and after the name that CloudFormation makes up.
+	generatedPrefix = regexp.MustCompile(`^(arn:([a-z0-9-]*:){4}([a-z]+[:/])?|https://sqs\.[a-z0-9.-]+/\d{12}/)?$`)
+	generatedSuffix = regexp.MustCompile(`^(-[a-z0-9]{12,13})?$`)
 )
 
 // generatedID reports whether AWS made the id up, so that no parameter is in it.
 func (c *check) generatedID(r *record) bool {
-	last := r.ID[strings.LastIndexAny(r.ID, "/:")+1:]
-	suffix, ok := strings.CutPrefix(last, c.name+"-"+r.Address)
-	return assignedID.MatchString(r.ID) || ok && generatedSuffix.MatchString(suffix)
+	if strings.HasPrefix(r.Type, "AWS::EC2::") && r.Type != "AWS::EC2::KeyPair" && assignedID.MatchString(r.ID) {
+		return true
+	}
+	prefix, suffix, ok := strings.Cut(strings.ToLower(r.ID), strings.ToLower(c.name+"-"+r.Address))
+	return ok && generatedPrefix.MatchString(prefix) && generatedSuffix.MatchString(suffix)
 }

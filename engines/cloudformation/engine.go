@@ -47,10 +47,11 @@ type Options struct {
 
 // An Engine is a [drift.Engine] for the stacks of one account.
 type Engine struct {
-	cfg         aws.Config
-	opts        Options
-	credentials *credentials
-	slots       chan struct{}
+	cfg          aws.Config
+	opts         Options
+	credentials  *credentials
+	slots        chan struct{}
+	replyTimeout time.Duration
 
 	mu      sync.Mutex
 	regions map[string]*region
@@ -77,12 +78,13 @@ func New(cfg aws.Config, opts *Options) *Engine {
 	o.StackTimeout = cmp.Or(o.StackTimeout, 15*time.Minute)
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	return &Engine{
-		cfg:         cfg,
-		opts:        o,
-		credentials: &credentials{source: cfg.Credentials},
-		slots:       make(chan struct{}, max(o.Concurrency, 1)),
-		regions:     map[string]*region{},
-		estate:      &estate{},
+		cfg:          cfg,
+		opts:         o,
+		credentials:  &credentials{source: cfg.Credentials},
+		slots:        make(chan struct{}, max(o.Concurrency, 1)),
+		replyTimeout: defaultReplyTimeout,
+		regions:      map[string]*region{},
+		estate:       &estate{},
 	}
 }
 

@@ -81,7 +81,9 @@ func (r *region) explain(ctx context.Context, err error) *drift.Error {
 	}
 	secrets := r.credentials.secrets()
 	if unanswered, ok := errors.AsType[*smithyhttp.RequestSendError](err); ok {
-		return failf(drift.ErrNetwork, "%s did not reach CloudFormation in %s: %s", action, r.name, secrets.Scrub(unanswered.Err.Error()))
+		e := failf(drift.ErrNetwork, "%s did not reach CloudFormation in %s: %s", action, r.name, secrets.Scrub(unanswered.Err.Error()))
+		e.Cause = errUnreachable
+		return e
 	}
 	api, ok := errors.AsType[smithy.APIError](err)
 	if !ok && httpStatus(err) != 0 {
@@ -122,7 +124,11 @@ func errMalformedName() *drift.Error {
 		WithHint("A name starts with a letter and has only letters, digits and hyphens.")
 }
 
+// errUnreachable is the cause of a call that got no answer at all.
+var errUnreachable = errors.New("no answer")
+
 // hopeless reports whether further calls to the region would fail the same way.
+// An error from a server is not: it may concern one stack only.
 func hopeless(e *drift.Error) bool {
-	return e != nil && slices.Contains([]drift.ErrorKind{drift.ErrCredentials, drift.ErrNetwork, drift.ErrCanceled, drift.ErrTimeout}, e.Kind)
+	return e != nil && (e.Kind == drift.ErrCredentials || e.Kind == drift.ErrCanceled || errors.Is(e, errUnreachable))
 }

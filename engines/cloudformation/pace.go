@@ -2,6 +2,7 @@ package cloudformation
 
 import (
 	"context"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,6 +38,7 @@ type pacer struct {
 }
 
 func newPacer(ceiling float64) *pacer {
+	ceiling = min(ceiling, math.MaxInt32) // the limiter cannot reckon with infinity
 	start := ceiling
 	if ceiling == 0 {
 		start, ceiling = startRate, maxRate

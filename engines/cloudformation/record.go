@@ -2,9 +2,6 @@ package cloudformation
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
@@ -17,6 +14,7 @@ type record struct {
 	drift.Resource
 	deployed      bool
 	checkedBefore bool
+	unanswered    bool                      // a run that was not complete said nothing about it
 	cause         cause                     // set when Reason is read_failed
 	row           *types.StackResourceDrift // the fresh row that Status comes from
 }
@@ -55,16 +53,12 @@ func (r *record) set(status drift.Status, reason drift.Reason, why cause) {
 func (r *record) take(d *detection) {
 	row := d.rows[r.Address]
 	why, named := d.failures[r.Address]
+	r.unanswered = false
 	if !d.fresh(row) || row.StackResourceDriftStatus == types.StackResourceDriftStatusNotChecked {
-		if row != nil {
-			r.checkedBefore = aws.ToString(row.ResourceType) == r.Type &&
-				row.StackResourceDriftStatus != types.StackResourceDriftStatusNotChecked &&
-				row.StackResourceDriftStatus != types.StackResourceDriftStatusUnsupported
-		}
 		if named {
 			r.set(drift.NotChecked, drift.ReasonReadFailed, why)
-		} else if r.checkedBefore && r.Reason == drift.ReasonNotReached && !d.interrupted {
-			r.Reason = drift.ReasonStale
+		} else if r.Reason != drift.ReasonReadFailed {
+			r.passedOver(d, row)
 		}
 		return
 	}
@@ -87,114 +81,23 @@ func (r *record) take(d *detection) {
 	}
 }
 
-// takeAll updates every record from a detection of the whole stack. Without a
-// full list of resources, the fresh rows stand in for it.
-func (c *check) takeAll(d *detection) {
-	for id, row := range d.rows {
-		if !c.listed && c.records[id] == nil && d.fresh(row) {
-			c.records[id] = newRecord(types.StackResourceSummary{LogicalResourceId: &id, ResourceType: row.ResourceType})
-		}
+// passedOver explains why a detection has no fresh row for a resource. That is
+// a limit only if the run was complete, and the resource has never had a result.
+func (r *record) passedOver(d *detection, old *types.StackResourceDrift) {
+	if old != nil {
+		r.checkedBefore = aws.ToString(old.ResourceType) == r.Type &&
+			old.StackResourceDriftStatus != types.StackResourceDriftStatusNotChecked &&
+			old.StackResourceDriftStatus != types.StackResourceDriftStatusUnsupported
 	}
-	for _, r := range c.records {
-		r.take(d)
-	}
-}
-
-// complete reports whether a resource that got no row can be taken for one that
-// CloudFormation cannot check. A failed run counts only if it named its
-// failures, and each of them has been read since.
-func (c *check) complete(d *detection) bool {
-	if d.interrupted {
-		return false
-	}
-	for id := range d.failures {
-		if r := c.records[id]; r == nil || r.Failed() {
-			return false
-		}
-	}
-	return d.status == types.StackDriftDetectionStatusDetectionComplete ||
-		d.status == types.StackDriftDetectionStatusDetectionFailed && len(d.failures) > 0
-}
-
-// conclude settles the resources without a row, and holds the rows against the
-// summary of the detection. The rows decide, since the summary can be wrong.
-func (c *check) conclude(d *detection) {
-	complete := c.complete(d)
-	drifted, unread := false, false
-	causes := map[cause]int{}
-	for _, r := range c.records {
-		if complete && r.Reason == drift.ReasonNotReached {
-			r.Reason = drift.ReasonUnsupported
-			if !r.deployed {
-				r.Reason = drift.ReasonNotApplied
-			}
-		}
-		drifted = drifted || r.Status.Drifted()
-		if row := d.rows[r.Address]; d.fresh(row) && statusOf(row.StackResourceDriftStatus) == drift.NotChecked {
-			unread = true
-		}
-		switch r.Reason {
-		case drift.ReasonReadFailed:
-			causes[r.cause]++
-		case drift.ReasonStale:
-			causes[cause{drift.ErrRead, "the only result is from an earlier detection"}]++
-		}
-	}
-
+	r.unanswered = !d.complete()
 	switch {
-	case len(causes) > 0:
-		c.fail(c.readError(causes))
-	case !complete:
-		c.fail(failf(cmp.Or(d.cause.kind, drift.ErrRead), "the detection ended in %s: %s", d.status, d.cause.text))
-	case drifted && d.verdict == types.StackDriftStatusInSync && len(d.failures) == 0 && !unread:
-		c.notes = append(c.notes, "CloudFormation calls the stack IN_SYNC, although it reports drifted resources.")
-	case !drifted && d.verdict == types.StackDriftStatusDrifted,
-		!drifted && !unread && len(d.failures) == 0 && d.verdict == types.StackDriftStatusUnknown:
-		c.fail(failf(drift.ErrRead, "CloudFormation calls the stack %s, but none of its resources accounts for that", d.verdict))
+	case d.interrupted:
+		r.Reason = drift.ReasonNotReached
+	case d.complete() && !r.deployed:
+		r.Reason = drift.ReasonNotApplied
+	case r.checkedBefore:
+		r.Reason = drift.ReasonStale
+	case d.complete():
+		r.Reason = drift.ReasonUnsupported
 	}
-}
-
-// readError takes its kind from the commonest cause.
-func (c *check) readError(causes map[cause]int) *drift.Error {
-	order := slices.SortedFunc(maps.Keys(causes), func(a, b cause) int {
-		return cmp.Or(causes[b]-causes[a], cmp.Compare(a.text, b.text))
-	})
-	total := 0
-	for _, n := range causes {
-		total += n
-	}
-	text := order[0].text
-	if len(order) > 1 {
-		text = fmt.Sprintf("for %d, %s", causes[order[0]], text)
-	}
-	return failf(order[0].kind, "%d of %d resources could not be read: %s", total, len(c.records), text)
-}
-
-// childDeleted reports a nested stack that is gone, although this stack is at
-// rest and still has it as a resource.
-func (c *check) childDeleted(arn string) {
-	for _, r := range c.records {
-		if c.settled && r.Type == nestedStackType && r.ID == arn {
-			r.set(drift.Deleted, "", cause{})
-			r.Differences = nil
-		}
-	}
-}
-
-func (c *check) result() drift.Result {
-	result := drift.Result{Target: c.target(), Error: c.err, Notes: c.notes}
-	for _, r := range c.sorted() {
-		switch {
-		case r.Reason == drift.ReasonReadFailed:
-			r.Notes = append(r.Notes, "Not read: "+r.cause.text+".")
-		case r.Status == drift.Modified && len(r.Differences) == 0:
-			r.Notes = append(r.Notes, "CloudFormation reports a change without saying what changed.")
-		case r.Type == nestedStackType && c.opts.SkipNested && (r.Status == drift.InSync || r.Reason == drift.ReasonUnsupported):
-			// IN_SYNC would read as a verdict on a stack that nobody looked at.
-			r.set(drift.NotChecked, drift.ReasonNotTargeted, cause{})
-		}
-		result.Resources = append(result.Resources, r.Resource)
-	}
-	cmp.Or(c.secrets, c.client.credentials.secrets()).ScrubResult(&result)
-	return result
 }

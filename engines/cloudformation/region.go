@@ -3,7 +3,9 @@ package cloudformation
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -23,6 +25,8 @@ const (
 	maxAttempts = 10
 	// An endpoint that does not answer at all is given up sooner.
 	maxConnectAttempts = 4
+	// The SDK sets no limit of its own on the wait for a reply.
+	defaultReplyTimeout = time.Minute
 )
 
 // A region is the way to CloudFormation in one account and region, which is
@@ -44,8 +48,10 @@ func (e *Engine) region(name string) *region {
 	r.api = cfn.NewFromConfig(e.cfg, func(o *cfn.Options) {
 		o.Region, o.Credentials, o.Retryer = name, r.credentials, newRetryer(&e.opts)
 		o.APIOptions = append(slices.Clip(o.APIOptions), func(stack *middleware.Stack) error {
-			// Inside the retry loop, so that every attempt is paced.
-			return stack.Finalize.Insert(r.pace, "Signing", middleware.Before)
+			// Inside the retry loop, so that they apply to every attempt.
+			return errors.Join(
+				stack.Finalize.Insert(r.pace, "Signing", middleware.Before),
+				stack.Finalize.Add(replyTimeout(e.replyTimeout), middleware.After))
 		})
 	})
 	e.regions[name] = r
@@ -58,6 +64,7 @@ func newRetryer(opts *Options) aws.Retryer {
 		// The default token bucket would fail calls on the client once a large
 		// scan had been throttled a hundred times.
 		o.RateLimiter = ratelimit.None
+		o.Retryables = append(o.Retryables, retry.RetryableHTTPStatusCode{Codes: map[int]struct{}{http.StatusTooManyRequests: {}}})
 		o.Backoff = retry.BackoffDelayerFunc(func(attempt int, err error) (time.Duration, error) {
 			if _, unanswered := errors.AsType[*smithyhttp.RequestSendError](err); unanswered && attempt >= maxConnectAttempts {
 				return 0, err
@@ -66,6 +73,22 @@ func newRetryer(opts *Options) aws.Retryer {
 			return longest/2 + rand.N(longest/2+1), nil
 		})
 	})
+}
+
+// A replyTimeout is SDK middleware that turns a silent connection into a failed
+// one, which the retryer tries again.
+type replyTimeout time.Duration
+
+func (replyTimeout) ID() string { return "driftscan.ReplyTimeout" }
+
+func (t replyTimeout) HandleFinalize(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
+	attempt, cancel := context.WithTimeout(ctx, time.Duration(t))
+	defer cancel()
+	out, metadata, err := next.HandleFinalize(attempt, in)
+	if err != nil && attempt.Err() != nil && ctx.Err() == nil {
+		err = &smithyhttp.RequestSendError{Err: fmt.Errorf("no reply within %v", time.Duration(t))}
+	}
+	return out, metadata, err
 }
 
 // credentials remembers what a provider handed out, in order to scrub it.

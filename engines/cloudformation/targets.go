@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/driftscan/driftscan/drift"
 )
@@ -45,7 +44,7 @@ func (e *Engine) Targets(ctx context.Context) ([]drift.Target, error) {
 	wanted, errs := e.wanted()
 	regions := slices.Sorted(maps.Keys(wanted))
 	listings := make([]listing, len(regions))
-	var group sync.WaitGroup
+	var group group
 	for i, name := range regions {
 		group.Go(func() { listings[i] = e.list(ctx, name, wanted[name]) })
 	}
@@ -119,7 +118,7 @@ func (e *Engine) list(ctx context.Context, region string, names []string) listin
 			l.stacks = append(l.stacks, s)
 		case err.Kind == drift.ErrNotFound, err.Kind == drift.ErrConfiguration:
 			l.absent[name] = err
-		case hopeless(err):
+		case hopeless(err), ctx.Err() != nil:
 			l.errs = append(l.errs, scoped(region, err))
 			return l
 		default:

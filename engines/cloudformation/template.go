@@ -3,7 +3,6 @@ package cloudformation
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -13,17 +12,20 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/internal/jsontree"
 )
 
-// A template is a stack's template as a tree of maps, lists and strings, with
+// A template is a stack's template as a tree of maps, lists and scalars, with
 // every function in its long form.
 type template struct {
 	parameters, resources map[string]any
 	mappings              any
 	// literals holds the strings that are written out among the resources.
 	literals map[string]bool
-	// secretInput reports whether the value given for a parameter is secret.
-	secretInput func(name string) bool
+	// stack is the stack that has this template, with its inputs and its parent.
+	stack stack
+	// parent returns the template of a nested stack's parent, or nil if it cannot be read.
+	parent func() *template
 	// verdicts remembers which references lead to a secret.
 	verdicts map[string]bool
 }
@@ -31,47 +33,61 @@ type template struct {
 // opaque stands for a part of a template that is not understood. It may hold anything.
 type opaque struct{}
 
-// template fetches the template as it is after macros, such as SAM, have run.
-func (r *region) template(ctx context.Context, arn string) (*template, *drift.Error) {
-	s, failure := r.stack(ctx, arn)
-	if failure != nil {
-		return nil, failure
+// templates fetches each stack's template once, however many children ask for it.
+type templates struct{ fetches sync.Map }
+
+// get returns a template for use on one goroutine.
+func (ts *templates) get(ctx context.Context, r *region, s stack) (*template, *drift.Error) {
+	fetch, _ := ts.fetches.LoadOrStore(s.arn, sync.OnceValues(func() (*template, *drift.Error) { return r.template(ctx, s) }))
+	shared, err := fetch.(func() (*template, *drift.Error))()
+	if err != nil {
+		return nil, err
 	}
-	out, err := r.api.GetTemplate(ctx, &cfn.GetTemplateInput{StackName: &arn, TemplateStage: types.TemplateStageProcessed})
+	t := *shared
+	t.verdicts = map[string]bool{}
+	t.parent = sync.OnceValue(func() *template {
+		parent, _ := ts.get(ctx, r, stack{arn: t.stack.parent}) // nil withholds
+		return parent
+	})
+	return &t, nil
+}
+
+// template fetches the template as it is after macros, such as SAM, have run.
+func (r *region) template(ctx context.Context, s stack) (*template, *drift.Error) {
+	if !s.described {
+		var err *drift.Error
+		if s, err = r.stack(ctx, s.arn); err != nil {
+			return nil, err
+		}
+	}
+	out, err := r.api.GetTemplate(ctx, &cfn.GetTemplateInput{StackName: &s.arn, TemplateStage: types.TemplateStageProcessed})
 	if err != nil {
 		return nil, r.explain(ctx, err)
 	}
-	t := parseTemplate(aws.ToString(out.TemplateBody))
-	if t == nil {
+	root := parseTemplate(aws.ToString(out.TemplateBody))
+	t := &template{
+		parameters: asMap(root["Parameters"]), resources: asMap(root["Resources"]), mappings: root["Mappings"],
+		literals: map[string]bool{}, stack: s,
+	}
+	if t.resources == nil {
 		// A parser's message would quote the template.
 		return nil, failf(drift.ErrRead, "it does not parse as a template")
 	}
-	// A parent can hand a secret to a parameter that is not itself NoEcho.
-	parent := sync.OnceValue(func() *template {
-		parent, _ := r.template(ctx, s.parent) // nil withholds
-		return parent
-	})
-	t.secretInput = func(name string) bool {
-		return slices.Contains(s.secretInputs, name) || s.parent != "" && (parent() == nil || parent().passesSecret(name))
-	}
+	eachScalar(t.resources, func(text string) { t.literals[text] = true })
 	return t, nil
 }
 
-func parseTemplate(body string) *template {
+// parseTemplate tries JSON first, as the YAML parser refuses some of its escapes.
+func parseTemplate(body string) map[string]any {
+	body = strings.TrimPrefix(body, "\ufeff")
+	if root, ok := jsontree.Object(body); ok {
+		return root
+	}
 	var document yaml.Node
 	if yaml.Unmarshal([]byte(body), &document) != nil || len(document.Content) != 1 {
 		return nil
 	}
-	root := asMap(treeOf(document.Content[0]))
-	t := &template{
-		parameters: asMap(root["Parameters"]), resources: asMap(root["Resources"]), mappings: root["Mappings"],
-		literals: map[string]bool{}, verdicts: map[string]bool{},
-	}
-	if t.resources == nil {
-		return nil
-	}
-	eachScalar(t.resources, func(text string) { t.literals[text] = true })
-	return t
+	return asMap(treeOf(document.Content[0]))
 }
 
 func treeOf(n *yaml.Node) any {

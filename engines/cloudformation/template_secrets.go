@@ -9,7 +9,7 @@ import (
 var (
 	substitution = regexp.MustCompile(`\$\{\s*([^!}\s][^}\s]*)\s*\}`)
 	// The properties from which a service may build a resource's id.
-	namingProperty = regexp.MustCompile(`(Name|Names|Identifier|Id|Path|Prefix|Family)$|^(Bucket|Domain|Alias)$`)
+	namingProperty = regexp.MustCompile(`([Nn]ames?|Identifier|Id|Path|Prefix|Family)$|^(Bucket|Domain|Alias)$`)
 )
 
 // isDynamicReference also knows a reference that Fn::Join puts together.
@@ -34,7 +34,13 @@ func (t *template) secretAt(logicalID string, keys []string) bool {
 	if asMap(t.resources[logicalID])["Type"] == nestedStackType && len(keys) > 0 && keys[0] == "Parameters" {
 		return true
 	}
-	return t.holdsSecret(follow(t.properties(logicalID), keys))
+	return t.declaresSecret(logicalID, keys)
+}
+
+// declaresSecret counts a stack's tags as declared on each of its resources.
+func (t *template) declaresSecret(logicalID string, keys []string) bool {
+	return t.holdsSecret(follow(t.properties(logicalID), keys)) ||
+		len(keys) > 0 && strings.HasSuffix(keys[0], "Tags") && t.inheritsSecret("Tags")
 }
 
 // follow returns the part of a template that a path leads into. It stops at a
@@ -106,19 +112,23 @@ func (t *template) refersToSecret(reference string) bool {
 		name, attribute, _ := strings.Cut(reference, ".")
 		if parameter, ok := t.parameters[name]; ok {
 			members, understood := parameter.(map[string]any)
-			return !understood || strings.EqualFold(scalarText(members["NoEcho"]), "true") || t.holdsSecret(members) || t.secretInput(name)
+			return !understood || strings.EqualFold(scalarText(members["NoEcho"]), "true") || t.holdsSecret(members) ||
+				slices.Contains(t.stack.secretInputs, name) || t.inheritsSecret("Parameters", name)
 		}
 		resource, ok := t.resources[name]
 		if !ok {
 			return false
 		}
 		// A nested stack or a custom resource can return any of its inputs.
-		kind := scalarText(asMap(resource)["Type"])
-		if attribute != "" && (strings.HasPrefix(kind, "AWS::CloudFormation::") || strings.HasPrefix(kind, "Custom::")) {
+		if kind := scalarText(asMap(resource)["Type"]); isCustom(kind) || attribute != "" && strings.HasPrefix(kind, "AWS::CloudFormation::") {
 			return t.resourceIsSecret(name)
 		}
 		return t.namedBySecret(name) || attribute != "" && t.secretAt(name, strings.Split(attribute, "."))
 	})
+}
+
+func isCustom(kind string) bool {
+	return strings.HasPrefix(kind, "Custom::") || kind == "AWS::CloudFormation::CustomResource"
 }
 
 // once also ends a cycle of references, on the side of withholding.
@@ -144,17 +154,21 @@ func (t *template) namedBySecret(logicalID string) bool {
 	return false
 }
 
-// passesSecret reports whether any nested stack gets a secret for this parameter.
-func (t *template) passesSecret(parameter string) bool {
-	for id, resource := range t.resources {
-		if kind := asMap(resource)["Type"]; kind != nestedStackType && kind != nil {
-			continue
-		}
-		if t.holdsSecret(follow(t.properties(id), []string{"Parameters", parameter})) {
+// inheritsSecret reports whether the parent gives any of its nested stacks a
+// secret at this path. The parameter that takes it need not be NoEcho itself.
+func (t *template) inheritsSecret(keys ...string) bool {
+	return t.stack.parent != "" && t.once("(parent) "+strings.Join(keys, "/"), func() bool {
+		parent := t.parent()
+		if parent == nil {
 			return true
 		}
-	}
-	return false
+		for id, resource := range parent.resources {
+			if kind := asMap(resource)["Type"]; (kind == nestedStackType || kind == nil) && parent.declaresSecret(id, keys) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // secretValues yields the values in a resource's property document that stand
@@ -164,7 +178,7 @@ func (t *template) secretValues(logicalID string, keys []string, node any, yield
 		for key, member := range members {
 			t.secretValues(logicalID, append(slices.Clip(keys), key), member, yield)
 		}
-	} else if t.holdsSecret(follow(t.properties(logicalID), keys)) {
+	} else if t.declaresSecret(logicalID, keys) {
 		eachScalar(node, func(text string) {
 			if !t.literals[text] {
 				yield(text)

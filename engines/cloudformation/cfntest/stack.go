@@ -22,7 +22,8 @@ type Stack struct {
 	Resources  []Resource
 	Parameters []Parameter
 	// Template is what GetTemplate returns. The default is made from Resources
-	// and Parameters. Set it to show which properties use which parameters.
+	// and Parameters: a string that contains the value of a NoEcho parameter
+	// refers to that parameter.
 	Template string
 }
 
@@ -217,18 +218,4 @@ func (st *LiveStack) SetStatus(status string) {
 // SetDelay sets how long later detections take.
 func (st *LiveStack) SetDelay(d time.Duration) {
 	st.update(func() { st.spec.Delay = d })
-}
-
-func (st *LiveStack) template() string {
-	if st.spec.Template != "" {
-		return st.spec.Template
-	}
-	parameters, resources := object{}, object{}
-	for _, p := range st.spec.Parameters {
-		parameters[p.Name] = object{"Type": "String", "NoEcho": p.NoEcho}
-	}
-	for _, r := range st.resources {
-		resources[r.LogicalID] = object{"Type": r.Type, "Properties": r.expected}
-	}
-	return encode(object{"Parameters": parameters, "Resources": resources})
 }
