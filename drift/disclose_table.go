@@ -20,7 +20,7 @@ var (
 	// A name that contains one of these, with or without separators, holds a credential.
 	credentialParts = strings.Fields(`password passwd passphrase passcode secret token credential
 		apikey accesskey privatekey licensekey signingkey sharedkey masterkey accountkey authkey
-		encryptionkey clientkey sshkey keymaterial connectionstring externalid authorization`)
+		encryptionkey clientkey sshkey keymaterial connectionstring externalid authorization platformprincipal`)
 
 	// So does one with one of these words, which are too short to look for inside others.
 	credentialWords = wordSet(`pass pwd pw pin psk otp auth dsn salt seed cookie`)

@@ -91,6 +91,7 @@ tags {"db_password": "s7391", "ApiKey": "s7391", "stripe_key": "s7391", "value":
 tags {"key": "a", "value": "s7391", "Owner": "b"}
 tags["ci/token"] "s7391"
 tag {"key": "db-password", "value": "s7391", "propagate_at_launch": true}
+platform_principal "s7391"
 some_new_attribute "s7391"
 # Azure
 app_settings {"SQL_USER": "s7391", "WEBSITE_NAME": "s7391"}
