@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	cfn "github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/smithy-go"
+	"github.com/aws/smithy-go/logging"
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
@@ -47,6 +48,9 @@ func (e *Engine) region(name string) *region {
 	r := &region{name: name, pace: newPacer(e.opts.RequestsPerSecond), credentials: e.credentials}
 	r.api = cfn.NewFromConfig(e.cfg, func(o *cfn.Options) {
 		o.Region, o.Credentials, o.Retryer = name, r.credentials, newRetryer(&e.opts)
+		if o.ClientLogMode == 0 {
+			o.Logger = logging.Nop{} // by default the SDK warns on stderr of faults that it then retries
+		}
 		o.APIOptions = append(slices.Clip(o.APIOptions), func(stack *middleware.Stack) error {
 			// Inside the retry loop, so that they apply to every attempt.
 			return errors.Join(
@@ -64,7 +68,12 @@ func newRetryer(opts *Options) aws.Retryer {
 		// The default token bucket would fail calls on the client once a large
 		// scan had been throttled a hundred times.
 		o.RateLimiter = ratelimit.None
-		o.Retryables = append(o.Retryables, retry.RetryableHTTPStatusCode{Codes: map[int]struct{}{http.StatusTooManyRequests: {}}})
+		o.Retryables = append(o.Retryables, retry.IsErrorRetryableFunc(func(err error) aws.Ternary {
+			if isThrottle(err) || errors.Is(err, io.ErrUnexpectedEOF) { // the second is a reply cut short
+				return aws.TrueTernary
+			}
+			return aws.UnknownTernary
+		}))
 		o.Backoff = retry.BackoffDelayerFunc(func(attempt int, err error) (time.Duration, error) {
 			if _, unanswered := errors.AsType[*smithyhttp.RequestSendError](err); unanswered && attempt >= maxConnectAttempts {
 				return 0, err

@@ -14,6 +14,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/smithy-go/logging"
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/cloudformation/cfntest"
@@ -148,6 +149,23 @@ func TestBrokenEndpoints(t *testing.T) {
 			t.Errorf("%d attempts", calls.Load())
 		}
 	})
+}
+
+func TestReplyCutShortIsRetriedQuietly(t *testing.T) {
+	t.Parallel()
+	var calls atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if calls.Add(1) == 1 {
+			w.Header().Set("Content-Length", "1000")
+		}
+		_, _ = io.WriteString(w, "<DescribeStacksResponse><DescribeStacksResult/></DescribeStacksResponse>")
+	}))
+	defer server.Close()
+	c := newCloud(t, nil)
+	c.cfg = loadConfig(t, server.URL, config.WithLogger(logging.NewStandardLogger(&c.log)))
+	if _, err := c.engine().Targets(t.Context()); err != nil || calls.Load() != 2 || c.log.Len() > 0 {
+		t.Errorf("%d calls, the error %v and the log %q", calls.Load(), err, &c.log)
+	}
 }
 
 func TestMissingCredentials(t *testing.T) {
