@@ -1,0 +1,48 @@
+package tfcli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"regexp"
+
+	"github.com/driftscan/driftscan/engines/terraform/internal/tfout"
+)
+
+// InitOptions adjusts Init.
+type InitOptions struct {
+	BackendConfigFiles []string
+	// WriteLockFile lets init create or change the lock file. It is only for a
+	// folder that is not the user's.
+	WriteLockFile bool
+}
+
+// ErrLockFile means that the root works only after a change to its lock file.
+var ErrLockFile = errors.New("the lock file needs changes")
+
+var lockFileComplaint = regexp.MustCompile(`Provider dependency changes detected|Provider lock file not updated|lock file is read-only`)
+
+func (c *CLI) initArgs(opts InitOptions) []string {
+	args := []string{"init", "-input=false", "-no-color", "-lock=false"}
+	if !opts.WriteLockFile {
+		args = append(args, "-lockfile=readonly")
+	}
+	for _, path := range opts.BackendConfigFiles {
+		args = append(args, "-backend-config="+path)
+	}
+	return c.withVarFiles(c.needsVariables(), args...)
+}
+
+// Init initialises the default workspace.
+func (c *CLI) Init(ctx context.Context, opts InitOptions) error {
+	out, err := c.run(ctx, c.initArgs(opts)...)
+	switch {
+	case err != nil:
+		return err
+	case !opts.WriteLockFile && lockFileComplaint.Match(bytes.Join([][]byte{out.stdout, out.stderr}, nil)):
+		return ErrLockFile
+	case out.code != 0:
+		return tfout.Failure("init", tfout.ParseText(out.stderr), c.Scrub)
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+package terraform
+
+import (
+	"encoding/json"
+	"regexp"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/engines/terraform/internal/addr"
+	"github.com/driftscan/driftscan/engines/terraform/internal/config"
+	"github.com/driftscan/driftscan/engines/terraform/internal/diff"
+	"github.com/driftscan/driftscan/engines/terraform/internal/tfcli"
+	"github.com/driftscan/driftscan/engines/terraform/internal/tfout"
+)
+
+// This file gathers a root's secrets as they come into view, so that their
+// copies can be scrubbed from ids, keys, values and errors.
+
+func (s *session) learnEnv(env tfcli.Env) {
+	named := map[string]any{}
+	for name, value := range env {
+		if name != "PWD" && name != "OLDPWD" {
+			named[name] = value
+		}
+	}
+	s.secrets.Collect(drift.ValueOf(named))
+}
+
+func (s *session) learnVariables() {
+	plain, sensitive := s.module.Variables(s.inputs)
+	for _, values := range sensitive {
+		s.secrets.Add(config.Strings(cty.TupleVal(values))...)
+	}
+	for name, values := range plain {
+		for _, value := range values {
+			s.learnByName(name, value)
+		}
+	}
+}
+
+// learnByName learns the parts of a value whose names say that they are secret.
+func (s *session) learnByName(name string, value cty.Value) {
+	if data, err := (ctyjson.SimpleJSONValue{Value: value}).MarshalJSON(); err == nil {
+		s.secrets.Collect(drift.ValueOf(map[string]any{name: json.RawMessage(data)}))
+	}
+}
+
+// backendLocation matches the backend settings that only say where the state is.
+var backendLocation = regexp.MustCompile(`^(?:bucket|key|region|path|prefix|profile|acl|workspace_\w+|\w+_(?:name|table|arn|id)|namespace|assume_role|endpoints?)$`)
+
+func (s *session) learnBackend(settings map[string]cty.Value) {
+	for name, value := range settings {
+		if backendLocation.MatchString(name) {
+			s.learnByName(name, value)
+		} else {
+			s.secrets.Add(config.Strings(value)...)
+		}
+	}
+}
+
+func (s *session) learnState(state *tfout.State, declared *config.Declarations) {
+	s.secrets.Collect(drift.Sensitive(state.SensitiveOutputs))
+	for _, object := range state.Objects {
+		var mask diff.Mask
+		if block := declared.Blocks[addr.Block(object.Address)]; block != nil && len(object.Sensitive) == 0 {
+			mask = mask.With(block.Sensitive)
+		}
+		s.secrets.Collect(mask.Value(object.Attributes))
+		s.secrets.Collect(drift.Sensitive(object.Sensitive))
+		for _, name := range []string{"id", "arn"} {
+			if id, ok := object.Attributes[name].(string); ok && object.Managed {
+				s.secrets.Publish(id)
+			}
+		}
+	}
+}
+
+func (s *session) learnPlan(plan *tfout.Plan) {
+	for _, resource := range plan.Resources() {
+		var mask any
+		_ = json.Unmarshal(resource.SensitiveValues, &mask) // it has been decoded once already
+		s.secrets.Collect(drift.Sensitive(diff.Marked(resource.AttributeValues, mask)))
+	}
+	for _, entry := range plan.Drift {
+		change := entry.Change
+		s.secrets.Collect(drift.ValueOf(change.After))
+		s.secrets.Collect(drift.Sensitive(diff.Marked(change.Before, change.BeforeSensitive)))
+		s.secrets.Collect(drift.Sensitive(diff.Marked(change.After, change.AfterSensitive)))
+	}
+}

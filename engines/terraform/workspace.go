@@ -1,0 +1,119 @@
+package terraform
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/engines/terraform/internal/records"
+	"github.com/driftscan/driftscan/engines/terraform/internal/tfcli"
+	"github.com/driftscan/driftscan/engines/terraform/internal/tfout"
+)
+
+// scanWorkspace scans a workspace that exists.
+func (s *session) scanWorkspace(ctx context.Context, workspace string) drift.Result {
+	s.cli.Workspace = workspace
+	state, err := s.cli.State(ctx)
+	if err != nil {
+		return drift.Result{Error: drift.AsError(err)}
+	}
+	in := records.Input{
+		Objects: state.Managed(), Declared: s.tree.Declare(s.inputs, workspace), Scrub: s.secrets.Scrub,
+		Validate: func() []tfout.Diagnostic { return s.cli.Validate(ctx) },
+	}
+	s.learnState(state, in.Declared)
+	if len(s.engine.opts.Targets) > 0 {
+		in.Narrowed, in.Targets = true, s.ownTargets(in.Objects)
+	}
+
+	var result drift.Result
+	switch {
+	case len(in.Objects) == 0 && !s.engine.opts.AllowEmptyState:
+		result.Error = errNoState(state, workspace)
+	case len(in.Objects) == 0 || in.Narrowed && len(in.Targets) == 0:
+		in.Run = &tfout.Run{Stream: tfout.ParseStream(nil)}
+		result = records.Build(in)
+	default:
+		result = s.refresh(ctx, in)
+		s.confirm(ctx, state, &result)
+	}
+	if state.Lineage != "" {
+		result.State = &drift.State{Lineage: state.Lineage, Serial: state.Serial}
+	}
+	return result
+}
+
+func errNoState(state *tfout.State, workspace string) *drift.Error {
+	err := drift.Errorf(drift.ErrNoState, "workspace %q has no state", workspace)
+	if state.Lineage != "" {
+		err = drift.Errorf(drift.ErrNoState, "the state of workspace %q manages no resources", workspace)
+	}
+	return err.WithHint("Check the backend configuration and the workspace. If nothing is deployed here, allow an empty state.")
+}
+
+// refresh reads the resources, and plans again where another kind of plan
+// would read more of them.
+func (s *session) refresh(ctx context.Context, in records.Input) drift.Result {
+	plan := func(opts tfcli.PlanOptions) drift.Result {
+		if in.Run = s.cli.Plan(ctx, opts); in.Run.Plan != nil {
+			s.learnPlan(in.Run.Plan)
+		}
+		return records.Build(in)
+	}
+	opts := tfcli.PlanOptions{Parallelism: s.engine.opts.Parallelism}
+	// A target that the state lacks may be the new address of a move.
+	if !slices.ContainsFunc(in.Targets, func(target string) bool { return !holds(in.Objects, target) }) {
+		opts.Targets = in.Targets
+	}
+	result := plan(opts)
+
+	// -target fails on a move that it leaves out, and show on a resource that was
+	// not read and has an older schema.
+	if len(opts.Targets) > 0 && result.Failed() && ctx.Err() == nil && (in.Run.Plan == nil || records.OnlyEvaluationFailed(in.Run)) {
+		opts.Targets = nil
+		result = better(result, plan(opts))
+	}
+	// A refresh-only plan cannot evaluate what refers to a missing instance.
+	if result.Failed() && ctx.Err() == nil && records.OnlyEvaluationFailed(in.Run) {
+		opts.Normal = true
+		result = better(result, plan(opts))
+	}
+	return result
+}
+
+// better returns the second result unless it read less than the first.
+func better(first, second drift.Result) drift.Result {
+	read := func(r drift.Result) int {
+		c := r.Counts()
+		return c.InSync + c.Modified + c.Deleted
+	}
+	if read(second) < read(first) {
+		return first
+	}
+	return second
+}
+
+// confirm withdraws what was read if the state moved meanwhile. The scan holds
+// no lock, and an apply's own changes would look like drift.
+func (s *session) confirm(ctx context.Context, before *tfout.State, result *drift.Result) {
+	if ctx.Err() != nil {
+		return
+	}
+	after, err := s.cli.State(ctx)
+	if err != nil {
+		result.Error = cmp.Or(result.Error, drift.AsError(err))
+		return
+	}
+	if after.Lineage == before.Lineage && after.Serial == before.Serial {
+		return
+	}
+	result.Error = drift.Errorf(drift.ErrBusy, "the state changed during the scan (serial %d, then %d)", before.Serial, after.Serial).
+		WithHint("An apply was running. Scan again when it has finished.")
+	result.Error.Transient = true
+	for i, r := range result.Resources {
+		if r.Status != drift.NotChecked {
+			result.Resources[i] = drift.Resource{Address: r.Address, Type: r.Type, ID: r.ID, Status: drift.NotChecked, Reason: drift.ReasonStale}
+		}
+	}
+}
