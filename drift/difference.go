@@ -28,6 +28,11 @@ type Difference struct {
 	Actual   Value
 	// Why is set on a suppressed difference: it says why this is not drift.
 	Why string
+	// Note is a remark for people, such as that the code ignores this attribute.
+	Note string
+	// Key names an added element that another target may manage. If one has it
+	// among its Claims, the Scanner suppresses the difference.
+	Key string
 }
 
 // Withheld returns the paths that are left out of the two values, sorted.
@@ -51,11 +56,13 @@ type differenceJSON struct {
 	Actual   json.RawMessage `json:"actual,omitempty"`
 	Withheld []string        `json:"withheld,omitempty"`
 	Why      string          `json:"why,omitempty"`
+	Note     string          `json:"note,omitempty"`
+	Key      string          `json:"key,omitempty"`
 }
 
 // MarshalJSON leaves out a side that is absent or withheld as a whole.
 func (d Difference) MarshalJSON() ([]byte, error) {
-	out := differenceJSON{Path: d.Path, Kind: d.Kind, Withheld: d.Withheld(), Why: d.Why}
+	out := differenceJSON{Path: d.Path, Kind: d.Kind, Withheld: d.Withheld(), Why: d.Why, Note: d.Note, Key: d.Key}
 	var err error
 	if out.Expected, err = encodeSide(d.Expected); err != nil {
 		return nil, err
@@ -80,7 +87,7 @@ func (d *Difference) UnmarshalJSON(data []byte) error {
 	if err != nil {
 		return err
 	}
-	*d = Difference{Path: in.Path, Kind: in.Kind, Why: in.Why}
+	*d = Difference{Path: in.Path, Kind: in.Kind, Why: in.Why, Note: in.Note, Key: in.Key}
 	if d.Expected, err = in.decodeSide(in.Expected, in.Kind != Add); err != nil {
 		return err
 	}

@@ -9,7 +9,7 @@ type Resource struct {
 	// ID is the cloud's own name for the resource, where there is one.
 	ID     string `json:"id,omitempty"`
 	Status Status `json:"status"`
-	// Reason is always set when Status is NotChecked.
+	// Reason is always set when Status is NotChecked, and for some kinds of drift.
 	Reason Reason `json:"reason,omitempty"`
 	// Severity and Fingerprint are set by the Scanner, on drifted resources.
 	Severity Severity `json:"severity,omitempty"`
@@ -21,6 +21,9 @@ type Resource struct {
 	Differences []Difference `json:"differences,omitempty"`
 	// Suppressed holds the differences that are not drift, each with Why set.
 	Suppressed []Difference `json:"suppressed,omitempty"`
+	// Claims holds the keys of the elements that this resource manages on a
+	// parent, which may belong to another target. See [Difference.Key].
+	Claims []string `json:"claims,omitempty"`
 	// Notes are remarks for people, such as the error of a failed read.
 	Notes []string `json:"notes,omitempty"`
 }

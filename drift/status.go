@@ -25,7 +25,7 @@ const (
 	VerdictNotChecked Verdict = "NOT_CHECKED" // there was nothing that could be checked
 )
 
-// Reason says why a resource is NotChecked.
+// Reason says why a resource is NotChecked, or how it came to be Modified.
 type Reason string
 
 // Failures: the resource should have been read, and was not.
@@ -47,6 +47,12 @@ const (
 const (
 	ReasonNotTargeted Reason = "not_targeted" // the scan was narrowed to other resources
 	ReasonUnmanaged   Reason = "unmanaged"    // it exists, and no engine manages it
+)
+
+// Kinds of drift that comparing the state with the cloud does not show.
+const (
+	ReasonAbsorbed        Reason = "absorbed"          // an apply copied the change into the state
+	ReasonDiffersFromCode Reason = "differs_from_code" // an apply would change the resource
 )
 
 // IsLimit reports whether r is a limit of the engine.
