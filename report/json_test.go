@@ -1,14 +1,17 @@
 package report_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -56,6 +59,22 @@ func TestSchema(t *testing.T) {
 	} {
 		if schema.Validate(tree(t, strings.Replace(good, from, to, 1))) == nil {
 			t.Errorf("the schema allows %s in place of %s", to, from)
+		}
+	}
+}
+
+func TestSchemaListsEveryField(t *testing.T) {
+	doc := tree(t, readFile(t, "../docs/report.schema.json")).(object)
+	defs := doc["$defs"].(object)
+	defs["Report"] = doc
+	for _, record := range []any{drift.Report{}, drift.Result{}, drift.Target{}, drift.State{}, drift.Error{}, drift.Resource{}, drift.Difference{}} {
+		recordType := reflect.TypeOf(record)
+		listed := defs[recordType.Name()].(object)["properties"].(object)
+		for field := range recordType.Fields() {
+			name, _, _ := strings.Cut(cmp.Or(field.Tag.Get("json"), strings.ToLower(field.Name)), ",")
+			if field.IsExported() && name != "-" && listed[name] == nil {
+				t.Errorf("the schema's %s lacks %q", recordType.Name(), name)
+			}
 		}
 	}
 }

@@ -46,7 +46,9 @@ var genName = rapid.OneOf(hostile, rapid.SampledFrom([]string{"name", "tags", "i
 
 var genDifference = rapid.Custom(func(t *rapid.T) drift.Difference {
 	path, a, b := genName.Draw(t, "path"), genValue(t, 2), genValue(t, 2)
-	return []drift.Difference{add(path, a), remove(path, a), change(path, a, b)}[rapid.IntRange(0, 2).Draw(t, "kind")]
+	d := []drift.Difference{add(path, a), remove(path, a), change(path, a, b)}[rapid.IntRange(0, 2).Draw(t, "kind")]
+	d.Note = hostile.Draw(t, "note")
+	return d
 })
 
 var genResource = rapid.Custom(func(t *rapid.T) drift.Resource {

@@ -96,6 +96,8 @@ func openPort(port int) object {
 func sample() *drift.Report {
 	group := resource("aws_security_group.app", drift.Modified, add("ingress", openPort(22)), remove("tags.Team", "web"))
 	group.ID, group.Severity = "sg-0a1b2c", drift.High
+	group.Differences[0].Key, group.Differences[0].Note = "sg-0a1b2c/ingress/22", "a root that was not scanned may own this"
+	group.Claims = []string{"sg-0a1b2c/ingress/443"}
 	owner := add("tags.Owner", "ops")
 	owner.Why = "an ignore rule covers it"
 	group.Suppressed = []drift.Difference{owner}

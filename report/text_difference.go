@@ -29,6 +29,9 @@ func (p *page) difference(d drift.Difference) {
 	if parts := slices.DeleteFunc(withheld, func(path string) bool { return path == d.Path }); len(parts) > 0 {
 		p.line(differenceIndent+2, under(dim, "  withheld: "+strings.Join(parts, ", ")))
 	}
+	if d.Note != "" {
+		p.paragraph(differenceIndent+2, under(cyan, "  note: "), d.Note)
+	}
 }
 
 func (p *page) change(c change) {
