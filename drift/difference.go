@@ -33,6 +33,9 @@ type Difference struct {
 	// Key names an added element that another target may manage. If one has it
 	// among its Claims, the Scanner suppresses the difference.
 	Key string
+	// Number is how the steps of a [Remedy] refer to the difference: 1 or more,
+	// and unique within the resource. It is 0 if none does.
+	Number int
 }
 
 // Withheld returns the paths that are left out of the two values, sorted.
@@ -58,11 +61,12 @@ type differenceJSON struct {
 	Why      string          `json:"why,omitempty"`
 	Note     string          `json:"note,omitempty"`
 	Key      string          `json:"key,omitempty"`
+	Number   int             `json:"number,omitempty"`
 }
 
 // MarshalJSON leaves out a side that is absent or withheld as a whole.
 func (d Difference) MarshalJSON() ([]byte, error) {
-	out := differenceJSON{Path: d.Path, Kind: d.Kind, Withheld: d.Withheld(), Why: d.Why, Note: d.Note, Key: d.Key}
+	out := differenceJSON{Path: d.Path, Kind: d.Kind, Withheld: d.Withheld(), Why: d.Why, Note: d.Note, Key: d.Key, Number: d.Number}
 	var err error
 	if out.Expected, err = encodeSide(d.Expected); err != nil {
 		return nil, err
@@ -87,7 +91,7 @@ func (d *Difference) UnmarshalJSON(data []byte) error {
 	if err != nil {
 		return err
 	}
-	*d = Difference{Path: in.Path, Kind: in.Kind, Why: in.Why, Note: in.Note, Key: in.Key}
+	*d = Difference{Path: in.Path, Kind: in.Kind, Why: in.Why, Note: in.Note, Key: in.Key, Number: in.Number}
 	if d.Expected, err = in.decodeSide(in.Expected, in.Kind != Add); err != nil {
 		return err
 	}

@@ -27,6 +27,9 @@ func (r *Report) ExitCode(opts *ExitOptions) int {
 		code = ExitFailed
 	}
 	for _, result := range r.Results {
+		if result.Changes > 0 {
+			code |= ExitDrifted
+		}
 		for _, res := range result.Resources {
 			switch {
 			case res.Status.Drifted():

@@ -36,7 +36,16 @@ func (r *Report) Failed() bool {
 }
 
 // Status returns the verdict over all targets.
-func (r *Report) Status() Verdict { return r.Counts().verdict(r.Failed()) }
+func (r *Report) Status() Verdict { return r.Counts().verdict(r.Changes(), r.Failed()) }
+
+// Changes returns the sum of [Result.Changes] over all targets.
+func (r *Report) Changes() int {
+	n := 0
+	for i := range r.Results {
+		n += r.Results[i].Changes
+	}
+	return n
+}
 
 // MarshalJSON adds the schema version and the verdict to the fields.
 func (r Report) MarshalJSON() ([]byte, error) {

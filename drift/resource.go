@@ -24,6 +24,10 @@ type Resource struct {
 	// Claims holds the keys of the elements that this resource manages on a
 	// parent, which may belong to another target. See [Difference.Key].
 	Claims []string `json:"claims,omitempty"`
+	// Planned marks a resource that is one of its target's [Result.Changes].
+	Planned bool `json:"planned,omitempty"`
+	// Remedy says how to revert or accept the drift.
+	Remedy Remedy `json:"remedy,omitzero"`
 	// Notes are remarks for people, such as the error of a failed read.
 	Notes []string `json:"notes,omitempty"`
 }
@@ -57,9 +61,9 @@ func (c *Counts) add(resources []Resource) {
 	}
 }
 
-func (c Counts) verdict(failed bool) Verdict {
+func (c Counts) verdict(changes int, failed bool) Verdict {
 	switch {
-	case c.Modified+c.Deleted > 0:
+	case c.Modified+c.Deleted+changes > 0:
 		return VerdictDrifted
 	case failed:
 		return VerdictUnknown

@@ -22,10 +22,27 @@ type Result struct {
 	Error *Error `json:"error,omitempty"`
 	// State identifies the stored state that was compared, if the engine has one.
 	State *State `json:"state,omitempty"`
+	// Mode says what the cloud was compared with, if the engine has a choice.
+	Mode Mode `json:"mode,omitempty"`
+	// Changes is the number of changes that an apply would make, and is set only
+	// in ModePlan. A target with any is DRIFTED. Each [Resource.Planned] record
+	// is one; the rest, such as changes to outputs, have no record.
+	Changes int `json:"changes,omitempty"`
+	// IgnoredChanges is the number that ignore rules have taken off Changes.
+	IgnoredChanges int `json:"ignored_changes,omitempty"`
 	// Notes are remarks for people about the target as a whole.
 	Notes     []string   `json:"notes,omitempty"`
 	Resources []Resource `json:"resources"`
 }
+
+// Mode says what a scan compares the cloud with.
+type Mode string
+
+// The modes.
+const (
+	ModeRefresh Mode = "refresh" // the stored state
+	ModePlan    Mode = "plan"    // the stored state, and also the code
+)
 
 // State identifies one version of a Terraform state.
 type State struct {
@@ -47,7 +64,7 @@ func (r Result) Failed() bool {
 
 // Status returns the target's verdict. It is derived from the records, so the
 // two cannot disagree.
-func (r Result) Status() Verdict { return r.Counts().verdict(r.Failed()) }
+func (r Result) Status() Verdict { return r.Counts().verdict(r.Changes, r.Failed()) }
 
 // MarshalJSON adds the verdict to the fields.
 func (r Result) MarshalJSON() ([]byte, error) {

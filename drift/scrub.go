@@ -6,11 +6,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+
+	"github.com/driftscan/driftscan/internal/shellquote"
 )
 
 // ScrubResult scrubs everything in r that came from the cloud or the code:
-// ids, keys in addresses and paths, notes and the error. It marks the values
-// that contain a secret as sensitive. Addresses stay distinct.
+// ids, keys in addresses and paths, notes, remedies and the error. It marks the
+// values that contain a secret as sensitive. Addresses stay distinct. A key, a
+// claim or a command that holds a secret is dropped: altered, it would be wrong.
 func (s *Secrets) ScrubResult(r *Result) {
 	r.Error = s.scrubError(r.Error)
 	r.Notes = s.scrubAll(r.Notes)
@@ -20,9 +24,34 @@ func (s *Secrets) ScrubResult(r *Result) {
 		res := &r.Resources[i]
 		res.ID = s.Scrub(res.ID)
 		res.Notes = s.scrubAll(res.Notes)
+		res.Claims = slices.DeleteFunc(slices.Clone(res.Claims), s.isIn)
+		res.Remedy = Remedy{Revert: s.scrubSteps(res.Remedy.Revert), Accept: s.scrubSteps(res.Remedy.Accept)}
 		res.Differences = s.scrubDifferences(res.Differences)
 		res.Suppressed = s.scrubDifferences(res.Suppressed)
 	}
+}
+
+// withheldMark also starts the numbered form that keeps addresses distinct.
+const withheldMark = "(withheld"
+
+// isIn reports whether text holds a secret, or did before it was scrubbed.
+func (s *Secrets) isIn(text string) bool {
+	return strings.Contains(text, withheldMark) || s.Scrub(text) != text
+}
+
+func (s *Secrets) scrubSteps(steps []Step) []Step {
+	steps = slices.Clone(steps)
+	for i := range steps {
+		step := &steps[i]
+		step.Text = s.Scrub(step.Text)
+		// Quoting splits a secret that has an apostrophe. A character that does not
+		// print would not survive being shown and pasted.
+		unquoted := strings.ReplaceAll(step.Command, shellquote.Apostrophe, "'")
+		if s.isIn(unquoted) || strings.ContainsFunc(unquoted, func(r rune) bool { return !unicode.IsPrint(r) }) {
+			step.Command = ""
+		}
+	}
+	return steps
 }
 
 var quotedKey = regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]`)
@@ -82,7 +111,10 @@ func (s *Secrets) scrubDifferences(diffs []Difference) []Difference {
 		path := s.scrubPath(d.Path)
 		// Disclosure goes by the names in the path. With one gone, it cannot judge.
 		blind := path != d.Path
-		d.Path, d.Why = path, s.Scrub(d.Why)
+		d.Path, d.Why, d.Note = path, s.Scrub(d.Why), s.Scrub(d.Note)
+		if s.isIn(d.Key) {
+			d.Key = ""
+		}
 		d.Expected, d.Actual = s.scrubValue(d.Expected, blind), s.scrubValue(d.Actual, blind)
 	}
 	return diffs

@@ -19,7 +19,7 @@ type Verdict string
 
 // The verdicts. The first that fits applies.
 const (
-	VerdictDrifted    Verdict = "DRIFTED"     // something is modified or deleted
+	VerdictDrifted    Verdict = "DRIFTED"     // something is modified or deleted, or a plan has changes
 	VerdictUnknown    Verdict = "UNKNOWN"     // the scan failed, in whole or in part
 	VerdictInSync     Verdict = "IN_SYNC"     // something was checked, and nothing drifted
 	VerdictNotChecked Verdict = "NOT_CHECKED" // there was nothing that could be checked
