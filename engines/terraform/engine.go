@@ -15,10 +15,14 @@ import (
 	"github.com/driftscan/driftscan/engines/terraform/internal/addr"
 	"github.com/driftscan/driftscan/engines/terraform/internal/roots"
 	"github.com/driftscan/driftscan/engines/terraform/internal/tfcli"
+	"github.com/driftscan/driftscan/internal/pace"
 )
 
 // Name is the engine's name in targets and reports.
 const Name = "terraform"
+
+// Reads are not held back until a cloud throttles them.
+const defaultReadsPerSecond, readBurst = 5000, 100
 
 // An Engine scans the root modules at and below some paths.
 type Engine struct {
@@ -27,6 +31,8 @@ type Engine struct {
 	cwd      string
 	env      tfcli.Env
 	binaries binaries
+	cache    cache
+	pacer    *pace.Pacer
 
 	mu    sync.Mutex
 	roots map[string]roots.Root // by id, as last listed
@@ -39,8 +45,8 @@ var _ drift.Engine = (*Engine)(nil)
 func New(paths []string, opts *Options) (*Engine, error) {
 	e := &Engine{opts: *cmp.Or(opts, &Options{})}
 	e.opts.Logger = cmp.Or(e.opts.Logger, slog.New(slog.DiscardHandler))
-	if e.opts.Parallelism < 0 || e.opts.Concurrency < 0 {
-		return nil, drift.Errorf(drift.ErrConfiguration, "parallelism and concurrency cannot be negative")
+	if e.opts.Parallelism < 0 || e.opts.Concurrency < 0 || e.opts.ReadsPerSecond < 0 {
+		return nil, drift.Errorf(drift.ErrConfiguration, "parallelism, concurrency and the rate of reads cannot be negative")
 	}
 	ambient := tfcli.Ambient(e.opts.Env)
 	e.env = ambient.Unattended()
@@ -59,6 +65,11 @@ func New(paths []string, opts *Options) (*Engine, error) {
 	}
 	if e.cwd, err = os.Getwd(); err != nil {
 		return nil, drift.Errorf(drift.ErrConfiguration, "finding the current folder: %w", err)
+	}
+	rate := cmp.Or(e.opts.ReadsPerSecond, defaultReadsPerSecond)
+	e.pacer = pace.New(rate, rate, readBurst)
+	if e.cache.dir, e.cache.chosen = defaultCacheDir(e.env), e.opts.CacheDir != ""; e.cache.chosen {
+		e.cache.dir, _ = filepath.Abs(e.opts.CacheDir) // the current folder is known
 	}
 	if len(paths) == 0 {
 		paths = []string{"."}
@@ -95,7 +106,7 @@ func (*Engine) Name() string { return Name }
 func (e *Engine) Concurrency() int { return cmp.Or(e.opts.Concurrency, min(runtime.GOMAXPROCS(0), 8)) }
 
 // Close releases what the engine keeps between roots. Call it after the last scan.
-func (e *Engine) Close() error { return nil }
+func (e *Engine) Close() error { return e.cache.close() }
 
 // Targets finds the roots by reading their files. It runs no program.
 func (e *Engine) Targets(ctx context.Context) ([]drift.Target, error) {

@@ -47,6 +47,10 @@ type Options struct {
 	// NoProviderHost has Terraform start every provider itself.
 	NoProviderHost bool
 
+	// ReadsPerSecond is the most resources that the provider host reads in a
+	// second, over all roots. By default it slows down only when throttled.
+	ReadsPerSecond float64
+
 	// CacheDir holds providers and their schemas between scans. The default is
 	// driftscan in the user's cache folder.
 	CacheDir string

@@ -12,6 +12,7 @@ import (
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/terraform/internal/config"
+	"github.com/driftscan/driftscan/engines/terraform/internal/host"
 	"github.com/driftscan/driftscan/engines/terraform/internal/proc"
 	"github.com/driftscan/driftscan/engines/terraform/internal/roots"
 	"github.com/driftscan/driftscan/engines/terraform/internal/tfcli"
@@ -33,7 +34,8 @@ type session struct {
 	inputs  config.Inputs
 	tree    config.Tree
 	cli     *tfcli.CLI
-	notes   []string // for every workspace
+	host    *host.Host // nil on the plain route
+	notes   []string   // for every workspace
 }
 
 // scan returns one result for each workspace.
@@ -69,6 +71,9 @@ func (s *session) scan(ctx context.Context) []drift.Result {
 }
 
 func (s *session) close(group *proc.Group) {
+	if s.host != nil {
+		s.host.Close()
+	}
 	if err := group.Close(); err != nil {
 		s.log.Error("the private folder could not be removed", "error", err)
 	}

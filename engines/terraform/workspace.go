@@ -35,7 +35,7 @@ func (s *session) scanWorkspace(ctx context.Context, workspace string) drift.Res
 		in.Run = &tfout.Run{Stream: tfout.ParseStream(nil)}
 		result = records.Build(in)
 	default:
-		result = s.refresh(ctx, in)
+		result = s.refresh(ctx, in, state)
 		s.confirm(ctx, state, &result)
 	}
 	if state.Lineage != "" {
@@ -54,10 +54,10 @@ func errNoState(state *tfout.State, workspace string) *drift.Error {
 
 // refresh reads the resources, and plans again where another kind of plan
 // would read more of them.
-func (s *session) refresh(ctx context.Context, in records.Input) drift.Result {
+func (s *session) refresh(ctx context.Context, in records.Input, state *tfout.State) drift.Result {
 	plan := func(opts tfcli.PlanOptions) drift.Result {
-		if in.Run = s.cli.Plan(ctx, opts); in.Run.Plan != nil {
-			s.learnPlan(in.Run.Plan)
+		if in.Run = s.plan(ctx, opts, state); in.Run.Plan != nil {
+			s.learnPlan(in.Run.Plan, in.Declared)
 		}
 		return records.Build(in)
 	}

@@ -2,6 +2,7 @@ package tfcli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -33,10 +34,12 @@ type CLI struct {
 	// Scrub removes known secrets from an error.
 	Scrub  func(string) string
 	Logger *slog.Logger
+
+	dataDir string // for Install
 }
 
 // DataDir returns the commands' TF_DATA_DIR.
-func (c *CLI) DataDir() string { return filepath.Join(c.Group.Dir, "data") }
+func (c *CLI) DataDir() string { return cmp.Or(c.dataDir, filepath.Join(c.Group.Dir, "data")) }
 
 // maxTempDir leaves room for a provider's socket, whose path holds about 104 bytes.
 const maxTempDir = 80

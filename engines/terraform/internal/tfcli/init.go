@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 
 	"github.com/driftscan/driftscan/engines/terraform/internal/tfout"
 )
@@ -19,6 +20,10 @@ type InitOptions struct {
 
 // ErrLockFile means that the root works only after a change to its lock file.
 var ErrLockFile = errors.New("the lock file needs changes")
+
+// ErrOverrides means that the CLI configuration replaces some providers, which
+// the attached ones would in turn replace.
+var ErrOverrides = errors.New("dev_overrides are in effect")
 
 var lockFileComplaint = regexp.MustCompile(`Provider dependency changes detected|Provider lock file not updated|lock file is read-only`)
 
@@ -36,13 +41,24 @@ func (c *CLI) initArgs(opts InitOptions) []string {
 // Init initialises the default workspace.
 func (c *CLI) Init(ctx context.Context, opts InitOptions) error {
 	out, err := c.run(ctx, c.initArgs(opts)...)
+	said := slices.Concat(out.stdout, out.stderr)
 	switch {
 	case err != nil:
 		return err
-	case !opts.WriteLockFile && lockFileComplaint.Match(bytes.Join([][]byte{out.stdout, out.stderr}, nil)):
+	case !opts.WriteLockFile && lockFileComplaint.Match(said):
 		return ErrLockFile
+	case len(c.Reattach) > 0 && bytes.Contains(said, []byte("development overrides")):
+		return ErrOverrides
 	case out.code != 0:
 		return tfout.Failure("init", tfout.ParseText(out.stderr), c.Scrub)
 	}
 	return nil
+}
+
+// Install installs the providers of the root in dir, which is not the user's,
+// into dataDir. The program still starts in c.Dir, for a version manager's shim.
+func (c CLI) Install(ctx context.Context, dir, dataDir string) error {
+	c.dataDir = dataDir
+	_, err := c.output(ctx, "init", "-chdir="+dir, "init", "-input=false", "-no-color", "-backend=false")
+	return err
 }

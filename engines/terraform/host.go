@@ -1,0 +1,147 @@
+package terraform
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/engines/terraform/internal/config"
+	"github.com/driftscan/driftscan/engines/terraform/internal/host"
+	"github.com/driftscan/driftscan/engines/terraform/internal/plugin"
+	"github.com/driftscan/driftscan/engines/terraform/internal/store"
+	"github.com/driftscan/driftscan/engines/terraform/internal/tfcli"
+	"github.com/driftscan/driftscan/engines/terraform/internal/tfout"
+)
+
+// initHosted initialises the root with its providers attached through the host.
+// Wherever the host cannot be sure to do what Terraform would, it returns a
+// doubt, and the root must take the plain route.
+func (s *session) initHosted(ctx context.Context, opts tfcli.InitOptions) (doubt, err error) {
+	if doubt = s.startHost(ctx); doubt != nil {
+		return doubt, nil
+	}
+	s.cli.Reattach = s.host.Reattach()
+	err = s.cli.Init(ctx, opts)
+	if errors.Is(err, tfcli.ErrLockFile) || errors.Is(err, tfcli.ErrOverrides) {
+		return err, nil
+	}
+	if err == nil {
+		err = s.loadTree()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.tree.CheckLock(s.lock, s.cli.Binary.Registry()), nil
+}
+
+func (s *session) startHost(ctx context.Context) error {
+	isForeign := func(p config.LockedProvider) bool {
+		return !strings.HasPrefix(p.Address, s.cli.Binary.Registry()+"/") &&
+			(strings.HasPrefix(p.Address, "registry.opentofu.org/") || strings.HasPrefix(p.Address, "registry.terraform.io/hashicorp/"))
+	}
+	switch {
+	case s.engine.opts.NoProviderHost:
+		return errors.New("the provider host is turned off")
+	case runtime.GOOS == "windows":
+		return errors.New("this platform has no private sockets")
+	case !s.hasLock:
+		return errors.New("there is no lock file")
+	case slices.ContainsFunc(s.lock, isForeign):
+		return errors.New("the lock file is for the other of terraform and tofu")
+	}
+	providers := make([]host.Provider, len(s.lock))
+	group, groupCtx := errgroup.WithContext(ctx)
+	for i, locked := range s.lock {
+		group.Go(func() (err error) {
+			if providers[i], err = s.provider(groupCtx, locked); err != nil {
+				return fmt.Errorf("%s: %w", locked.Address, err)
+			}
+			return nil
+		})
+	}
+	err := group.Wait()
+	if err == nil {
+		s.host, err = host.Start(ctx, s.cli.Group.Dir, providers, s.engine.pacer)
+	}
+	return err
+}
+
+// provider gets a locked provider and its schema from the cache.
+func (s *session) provider(ctx context.Context, locked config.LockedProvider) (host.Provider, error) {
+	cache, err := s.engine.cache.open(s.root.Top)
+	if err != nil {
+		return host.Provider{}, err
+	}
+	pkg, err := cache.Provider(ctx, locked, s.cli.Binary.Platform, s.installer())
+	if err != nil {
+		return host.Provider{}, err
+	}
+	launch := plugin.Launch{Group: s.cli.Group, Executable: pkg.Executable, Dir: s.root.Dir, Env: s.cli.Environment()}
+	schema, err := cache.Schema(ctx, pkg, func() (*plugin.Schema, error) {
+		// Every root gets this schema, so it must owe nothing to this one.
+		neutral := launch
+		neutral.Dir, neutral.Env = launch.Group.Dir, tfcli.Env{"PATH": launch.Env["PATH"], "HOME": launch.Group.Dir}
+		process, err := plugin.Start(ctx, neutral)
+		if err != nil {
+			return nil, err
+		}
+		defer process.Close()
+		return process.Schema(ctx)
+	})
+	return host.Provider{Address: locked.Address, Launch: launch, Schema: schema}, err
+}
+
+// installer has Terraform fetch providers, so that mirrors, private registries
+// and signatures work as they do for the user.
+func (s *session) installer() store.Installer {
+	_, shared := s.pluginCache()
+	return store.Installer{NeedsHashes: shared, Run: func(ctx context.Context, site store.Site) error {
+		cli := *s.cli
+		return s.withPluginCache(ctx, &cli, site.PluginCache, func() error { return cli.Install(ctx, site.Root, site.DataDir) })
+	}}
+}
+
+// leaveHost undoes initHosted.
+func (s *session) leaveHost() error {
+	if s.host == nil {
+		return nil
+	}
+	s.host.Close()
+	s.host, s.cli.Reattach = nil, nil
+	return os.RemoveAll(s.cli.DataDir())
+}
+
+// plan makes a plan by the root's route. state is the workspace's.
+func (s *session) plan(ctx context.Context, opts tfcli.PlanOptions, state *tfout.State) *tfout.Run {
+	if s.host == nil {
+		return s.cli.Plan(ctx, opts)
+	}
+	types := s.tree.Types()
+	for _, object := range state.Objects {
+		types[object.Type] = true
+	}
+	s.host.Prepare(types)
+	run := s.cli.Plan(ctx, opts)
+	if mayBeSchemaFault(run) {
+		s.log.InfoContext(ctx, "planning again without the cached schemas")
+		s.host.ForgetSchemas()
+		run = s.cli.Plan(ctx, opts)
+	}
+	s.host.Settle(run, state.Managed())
+	return run
+}
+
+// mayBeSchemaFault reports whether the code was refused before any read, for a
+// cause that another schema could lift.
+func mayBeSchemaFault(run *tfout.Run) bool {
+	return run.Err == nil && len(run.Stream.Started) == 0 && slices.ContainsFunc(tfout.Errors(run.Stream.Diagnostics), func(d tfout.Diagnostic) bool {
+		return d.Kind() == drift.ErrConfiguration && !strings.Contains(d.Summary, "required variable")
+	})
+}

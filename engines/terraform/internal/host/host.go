@@ -1,0 +1,96 @@
+// Package host stands between Terraform and the providers of one root.
+//
+// Terraform attaches to it as to providers that are already running, and so
+// neither hashes nor starts them. The host answers for the schemas from a cache,
+// gives each provider configuration a process of its own, passes on only the
+// calls that change nothing, paces the reads, and keeps a failed read from
+// stopping the others.
+package host
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+	"google.golang.org/grpc"
+
+	"github.com/driftscan/driftscan/engines/terraform/internal/plugin"
+	"github.com/driftscan/driftscan/internal/pace"
+)
+
+// A Provider is one that the host serves.
+type Provider struct {
+	// Address is the full source address, as in the lock file.
+	Address string
+	Launch  plugin.Launch
+	Schema  *plugin.Schema
+}
+
+// A Host serves the providers of one root, to one command at a time.
+type Host struct {
+	servers  []*server
+	reattach tfexec.ReattachInfo
+	reads    *reads
+}
+
+// Start listens for Terraform on sockets in dir, which only the user may enter.
+// pacer is shared by all roots.
+func Start(ctx context.Context, dir string, providers []Provider, pacer *pace.Pacer) (*Host, error) {
+	h := &Host{reattach: tfexec.ReattachInfo{}, reads: &reads{pacer: pacer}}
+	for i, provider := range providers {
+		socket := filepath.Join(dir, fmt.Sprintf("host%d", i))
+		listener, err := new(net.ListenConfig).Listen(ctx, "unix", socket)
+		if err != nil {
+			h.Close()
+			return nil, err
+		}
+		s := &server{Provider: provider, reads: h.reads, pool: newPool(ctx, provider)}
+		s.schema.Store(provider.Schema)
+		s.grpc = grpc.NewServer(grpc.ForceServerCodec(plugin.Codec{}), grpc.UnknownServiceHandler(s.handle),
+			grpc.StatsHandler(connections{s.pool}), grpc.MaxRecvMsgSize(plugin.MaxMessage), grpc.WaitForHandlers(true))
+		go func() { _ = s.grpc.Serve(listener) }() // ends with Stop
+		h.servers = append(h.servers, s)
+		// With Test set, Terraform leaves the process with this pid alone.
+		h.reattach[provider.Address] = tfexec.ReattachConfig{
+			Protocol: "grpc", ProtocolVersion: provider.Schema.Protocol, Pid: os.Getpid(), Test: true,
+			Addr: tfexec.ReattachConfigAddr{Network: "unix", String: socket},
+		}
+	}
+	return h, nil
+}
+
+// Reattach returns what Terraform needs to find the host.
+func (h *Host) Reattach() tfexec.ReattachInfo { return h.reattach }
+
+// Prepare gets ready for a plan that uses only these types, and starts the
+// processes that it will need first.
+func (h *Host) Prepare(types map[string]bool) {
+	for _, s := range h.servers {
+		s.schema.Store(s.Schema.Cut(types))
+		s.pool.warm()
+	}
+}
+
+// ForgetSchemas has the root's own processes give their whole schemas from now
+// on. A few providers make theirs depend on the environment.
+func (h *Host) ForgetSchemas() {
+	for _, s := range h.servers {
+		s.schema.Store(nil)
+	}
+}
+
+// Close stops listening, and kills every provider.
+func (h *Host) Close() {
+	var wg sync.WaitGroup
+	for _, s := range h.servers {
+		wg.Go(func() {
+			s.grpc.Stop()
+			s.pool.close()
+		})
+	}
+	wg.Wait()
+}
