@@ -29,8 +29,14 @@ func refuseWrites(m *config.Module) error {
 			WithHint("Use the health assessments of HCP Terraform or Terraform Enterprise for this root.")
 	}
 	if m.Backend.Type == "local" {
-		return nil // init refuses to move a local state by itself, and takes no lock
+		return nil // see runInit
 	}
+	return refuseMigration(m)
+}
+
+// refuseMigration stops a root with a backend block and a state at one of the
+// default paths. The first init would move that state into the backend.
+func refuseMigration(m *config.Module) error {
 	root := os.DirFS(m.Dir)
 	states, _ := fs.Glob(root, "terraform.tfstate.d/*/terraform.tfstate")
 	for _, name := range append(states, "terraform.tfstate") {

@@ -3,6 +3,7 @@ package terraform
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
@@ -63,11 +64,9 @@ func (s *session) learnBackend(settings map[string]cty.Value) {
 func (s *session) learnState(state *tfout.State, declared *config.Declarations) {
 	s.secrets.Collect(drift.Sensitive(state.SensitiveOutputs))
 	for _, object := range state.Objects {
-		var mask diff.Mask
-		if block := declared.Blocks[addr.Block(object.Address)]; block != nil && len(object.Sensitive) == 0 {
-			mask = mask.With(block.Sensitive)
-		}
-		s.secrets.Collect(mask.Value(object.Attributes))
+		s.learnObject(object.Attributes, declared.Blocks[addr.Block(object.Address)], func(name string) bool {
+			return slices.Contains(object.Marked, name)
+		})
 		s.secrets.Collect(drift.Sensitive(object.Sensitive))
 		for _, name := range []string{"id", "arn"} {
 			if id, ok := object.Attributes[name].(string); ok && object.Managed {
@@ -77,7 +76,17 @@ func (s *session) learnState(state *tfout.State, declared *config.Declarations) 
 	}
 }
 
-func (s *session) learnPlan(plan *tfout.Plan) {
+// learnObject learns the attributes with secret names, and those that only the
+// code marks sensitive. Where Terraform has a mark, that one is more exact.
+func (s *session) learnObject(attributes any, block *config.Declared, isMarked func(name string) bool) {
+	var mask diff.Mask
+	if block != nil {
+		mask = mask.With(slices.DeleteFunc(slices.Clone(block.Sensitive), isMarked))
+	}
+	s.secrets.Collect(mask.Value(attributes))
+}
+
+func (s *session) learnPlan(plan *tfout.Plan, declared *config.Declarations) {
 	for _, resource := range plan.Resources() {
 		var mask any
 		_ = json.Unmarshal(resource.SensitiveValues, &mask) // it has been decoded once already
@@ -85,7 +94,8 @@ func (s *session) learnPlan(plan *tfout.Plan) {
 	}
 	for _, entry := range plan.Drift {
 		change := entry.Change
-		s.secrets.Collect(drift.ValueOf(change.After))
+		marks := diff.MaskOf(change.AfterSensitive)
+		s.learnObject(change.After, declared.Blocks[addr.Block(entry.Address)], func(name string) bool { return marks.Member(name).Any() })
 		s.secrets.Collect(drift.Sensitive(diff.Marked(change.Before, change.BeforeSensitive)))
 		s.secrets.Collect(drift.Sensitive(diff.Marked(change.After, change.AfterSensitive)))
 	}

@@ -44,20 +44,25 @@ func Contains(outer, address string) bool {
 	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
+// shape matches an address in which # stands for each key.
+var shape = regexp.MustCompile(`^(?:module\.[^.#[]+#?\.)*(?:data\.)?[^.#[]+\.[^.#[]+#?$`)
+
 // Parse checks an address that a user typed, and returns Terraform's spelling.
 func Parse(text string) (string, error) {
 	steps, diags := hclsyntax.ParseTraversalAbs([]byte(strings.TrimSpace(text)), "", hcl.InitialPos)
-	if diags.HasErrors() || len(steps) < 2 {
-		return "", fmt.Errorf("%q is not the address of a resource or a module", text)
-	}
-	address := steps.RootName()
-	for _, step := range steps[1:] {
+	var address string
+	for _, step := range steps {
 		switch step := step.(type) {
+		case hcl.TraverseRoot:
+			address = step.Name
 		case hcl.TraverseAttr:
 			address += "." + step.Name
 		case hcl.TraverseIndex:
 			address += Key(step.Key)
 		}
+	}
+	if diags.HasErrors() || !shape.MatchString(keys.ReplaceAllString(address, "#")) {
+		return "", fmt.Errorf("%q is not the address of a resource or a module", text)
 	}
 	return address, nil
 }

@@ -3,6 +3,9 @@ package config
 import (
 	"os"
 	"path/filepath"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
 )
 
 // PluginCacheDir returns the plugin cache that a command with this environment
@@ -13,9 +16,17 @@ func PluginCacheDir(env map[string]string, isTofu bool) string {
 	}
 	for _, path := range cliConfigFiles(env, isTofu) {
 		body, _ := parseFile(path) // most of them do not exist
-		if dir := Literal(arguments(body)["plugin_cache_dir"]); dir != "" {
-			return os.Expand(dir, func(name string) string { return env[name] })
+		expr := arguments(body)["plugin_cache_dir"]
+		if expr == nil {
+			continue
 		}
+		// In this file, ${NAME} is an environment variable, like $NAME.
+		variables := map[string]cty.Value{}
+		for _, traversal := range expr.Variables() {
+			variables[traversal.RootName()] = cty.StringVal("${" + traversal.RootName() + "}")
+		}
+		dir, _ := expr.Value(&hcl.EvalContext{Variables: variables})
+		return os.Expand(text(dir), func(name string) string { return env[name] })
 	}
 	return ""
 }

@@ -15,7 +15,7 @@ var functions = map[string]function.Function{
 	"can": tryfunc.CanFunc, "try": tryfunc.TryFunc,
 	"compact": stdlib.CompactFunc, "concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc,
 	"distinct": stdlib.DistinctFunc, "element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc,
-	"format": stdlib.FormatFunc, "join": stdlib.JoinFunc, "keys": stdlib.KeysFunc, "lookup": stdlib.LookupFunc,
+	"format": stdlib.FormatFunc, "join": stdlib.JoinFunc, "keys": stdlib.KeysFunc,
 	"lower": stdlib.LowerFunc, "max": stdlib.MaxFunc, "merge": stdlib.MergeFunc, "min": stdlib.MinFunc,
 	"range": stdlib.RangeFunc, "setproduct": stdlib.SetProductFunc, "setunion": stdlib.SetUnionFunc,
 	"split": stdlib.SplitFunc, "upper": stdlib.UpperFunc, "values": stdlib.ValuesFunc, "zipmap": stdlib.ZipmapFunc,
@@ -26,6 +26,24 @@ var functions = map[string]function.Function{
 	"tolist":       stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)),
 	"tomap":        stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
 	"toset":        stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
+	// cty's own needs a default, and refuses null.
+	"lookup": function.New(&function.Spec{
+		VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true},
+		Type:     function.StaticReturnType(cty.DynamicPseudoType),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			if len(args) == 3 && !args[2].IsNull() {
+				return stdlib.Lookup(args[0], args[1], args[2])
+			}
+			value, diags := hcl.Index(args[0], args[1], nil)
+			switch {
+			case !diags.HasErrors():
+				return value, nil
+			case len(args) == 3:
+				return args[2], nil
+			}
+			return cty.NilVal, diags
+		},
+	}),
 	"length": function.New(&function.Spec{
 		Params: []function.Parameter{{Type: cty.DynamicPseudoType}},
 		Type:   function.StaticReturnType(cty.Number),

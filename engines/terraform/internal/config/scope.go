@@ -53,6 +53,8 @@ func (s *scope) eval(expr hcl.Expression, each map[string]cty.Value) cty.Value {
 		variables[traversal.RootName()] = cty.DynamicVal
 		if ref, ok := referenceOf(traversal); ok {
 			named[ref.kind][ref.name] = s.value(ref)
+		} else if named[traversal.RootName()] != nil {
+			return cty.DynamicVal // an error would send try to its fallback
 		}
 	}
 	for kind, values := range named {

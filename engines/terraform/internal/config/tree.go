@@ -27,6 +27,10 @@ func LoadTree(root *Module, workDir, dataDir string) (Tree, error) {
 	if err = errors.Join(err, json.Unmarshal(data, &manifest)); err != nil {
 		return nil, fmt.Errorf("reading the list of modules: %w", err)
 	}
+	// The root may be a link, and ../ starts from where it leads.
+	if workDir, err = filepath.EvalSymlinks(workDir); err != nil {
+		return nil, err
+	}
 	byDir := map[string]*Module{}
 	for _, record := range manifest.Modules {
 		if record.Key == "" {

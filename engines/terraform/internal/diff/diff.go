@@ -94,17 +94,18 @@ func (c *comparison) lists(path string, before, after []any) {
 	}
 	matched := make([]bool, len(before))
 	var added []drift.Difference
-	onlyMoved := len(before) == len(after)
+	var kept []int // where the elements that are exactly as they were used to be
 	for i, element := range after {
 		key := Key(element)
 		if len(unmatched[key]) == 0 {
-			added, onlyMoved = append(added, Added(path, element, Mask{})), false
+			added = append(added, Added(path, element, Mask{}))
 			continue
 		}
 		j := unmatched[key][0]
 		unmatched[key], matched[j] = unmatched[key][1:], true
-		if !reflect.DeepEqual(before[j], element) {
-			onlyMoved = false
+		if reflect.DeepEqual(before[j], element) {
+			kept = append(kept, j)
+		} else {
 			c.compare(attrpath.Index(path, i), before[j], element, Mask{})
 		}
 	}
@@ -114,8 +115,8 @@ func (c *comparison) lists(path string, before, after []any) {
 		}
 	}
 	c.differences = append(c.differences, added...)
-	// Equal sets come in one order, so this is a list, where order may matter.
-	if onlyMoved {
+	// A set keeps such elements in one order, so this is a list, where order may matter.
+	if len(added) == 0 && len(before) == len(after) && !slices.IsSorted(kept) {
 		c.differences = append(c.differences, NotEqual(path, before, after, Mask{}))
 	}
 }

@@ -27,6 +27,8 @@ var (
 	irrelevant = regexp.MustCompile(`(?i)deprecat|targeting is in effect|undeclared variable|development overrides|no longer be managed`)
 	// These are about a resource that was read.
 	assertion = regexp.MustCompile(`(?i)(?:pre|post)condition failed|check block assertion`)
+	// With these, a provider says that an object is gone.
+	notFound = regexp.MustCompile(`(?i)not found|no longer exists|does not exist|remov(?:ed|ing) .*from (?:the )?state`)
 	// With these, Terraform leaves a resource out of the drift.
 	dropped = regexp.MustCompile(`Failed to decode resource from state|Missing resource schema`)
 )
@@ -63,7 +65,8 @@ func (b *builder) readDiagnostics() findings {
 			if slices.ContainsFunc(about, func(i instance) bool { return b.isTargeted(i.Address) }) {
 				f.incomplete = drift.Errorf(drift.ErrRead, "plan: %s", note)
 			}
-		case irrelevant.MatchString(d.Summary), !isPlaced && (len(orphans) == 0 || slices.ContainsFunc(orphans, isDeleted)):
+		case irrelevant.MatchString(d.Summary), !isPlaced && len(orphans) == 0:
+		case !isPlaced && notFound.MatchString(d.Summary) && slices.ContainsFunc(orphans, isDeleted):
 		case assertion.MatchString(d.Summary):
 			f.add(about, note, false)
 		case slices.ContainsFunc(about, isDeleted): // providers warn of what they did not find

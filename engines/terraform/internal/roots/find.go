@@ -125,7 +125,7 @@ func (f *finder) inspect(dir string, entries []fs.DirEntry) {
 	})
 	for _, call := range module.Calls {
 		if source := config.Literal(call.Args["source"]); strings.HasPrefix(source, ".") {
-			f.called[realPath(filepath.Join(dir, source))] = true
+			f.called[realPath(filepath.Join(realPath(dir), source))] = true
 		}
 	}
 	// A root must not vanish from the scan because a file is broken or unreadable.

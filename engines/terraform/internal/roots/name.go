@@ -1,8 +1,10 @@
 package roots
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // name gives each root its Top and its ID: the path from Top, after the name of
@@ -33,7 +35,7 @@ func name(roots []Root, paths []string) {
 	for i, root := range roots {
 		roots[i].ID = relative(root.Top, root.Dir)
 		if repository := filepath.Base(root.Top); names[repository] > 1 {
-			roots[i].ID = relative(filepath.Dir(commonAncestor(paths)), root.Top) + ":" + roots[i].ID
+			roots[i].ID = relative(commonAncestor(slices.Collect(maps.Keys(outermost))), root.Top) + ":" + roots[i].ID
 		} else if len(outermost) > 1 {
 			roots[i].ID = repository + ":" + roots[i].ID
 		}

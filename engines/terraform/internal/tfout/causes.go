@@ -29,24 +29,28 @@ var causes = []cause{
 		"The provider does not match .terraform.lock.hcl. If the lock file is right, check the mirror and the plugin cache."},
 	{cues(`does not match configured version constraint|no available releases match|was not found in any of the search locations|does not have a provider named`),
 		drift.ErrConfiguration, false, "Check the provider's source and version against the lock file and the mirror."},
+	// These are Terraform's own, and quote names from the code, which may look like any cue.
+	{cues(`^(?:unsupported (?:argument|attribute|block type)|invalid (?:index|reference|count argument|for_each argument|function argument)|` +
+		`missing required argument|reference to undeclared)`), drift.ErrConfiguration, false,
+		"Run terraform plan in the root to see the whole error."},
+	{cues(`decryption failed|(?:is|was) encrypted|unencrypted payload|unsupported state file format|state file could not be parsed`), drift.ErrConfiguration, false,
+		"The state is damaged, or encrypted with a key that the scan was not given."},
 	{cues(`plugin did not respond|plugin crashed|the program crashed|request cancelled`), drift.ErrInternal, false,
 		"Terraform or a provider crashed. Run terraform plan -refresh-only in the root to see why."},
-	{cues(`throttl(?:ing|ed)|RequestLimitExceeded|rate ?limit ?exceeded|rate exceeded|too ?many ?requests|SlowDown|` + status + `429`),
+	{cues(`throttl(?:ing|ed)(?:Exception)?\b|RequestLimitExceeded|rate ?limit ?exceeded|rate exceeded|too ?many ?requests|SlowDown|` + status + `429\b`),
 		drift.ErrThrottled, true, "Lower the parallelism, or scan fewer roots at once."},
 	{cues(`no valid credential sources|ExpiredToken|InvalidClientTokenId|InvalidAccessKeyId|SignatureDoesNotMatch|UnrecognizedClient|AuthFailure|` +
 		`failed to refresh cached credentials|failed to get shared config profile|could not find default credentials|invalid_grant|` +
-		`token (?:is|has) expired|az login|authentication failed|` + status + `401`),
+		`token (?:is|has) expired|az login|authentication failed|` + status + `401\b`),
 		drift.ErrCredentials, false, "Check the credentials that the provider and the backend get from the environment."},
-	{cues(`access ?denied|UnauthorizedOperation|not authorized to perform|AuthorizationFailed|AuthorizationError|permission denied|forbidden|` + status + `403`),
+	{cues(`access ?denied|UnauthorizedOperation|not authorized to perform|AuthorizationFailed|AuthorizationError|permission denied|forbidden|` + status + `403\b`),
 		drift.ErrPermission, false, "Give the scanning identity read access to the state and to every managed resource."},
-	{cues(`gateway time-?out|bad gateway|service ?unavailable|internal server error|` + status + `50[0234]|TLS handshake (?:timeout|error)|tls: |x509: |` +
+	{cues(`gateway time-?out|bad gateway|service ?unavailable|internal server error|` + status + `50[0234]\b|TLS handshake (?:timeout|error)|tls: |x509: |` +
 		`connection (?:reset|refused|timed out)|i/o timeout|no such host|could not resolve host|unexpected EOF|Client\.Timeout|` +
 		`context deadline exceeded|network is unreachable|failed to request discovery document|giving up after`),
 		drift.ErrNetwork, true, "Check the network and the service, and scan again."},
 	{cues(`failed to (?:install provider|download module)`), drift.ErrNetwork, true,
 		"Run terraform init in the root to see the whole error."},
-	{cues(`decryption failed|encrypted|unsupported state file format|state file could not be parsed`), drift.ErrConfiguration, false,
-		"The state is damaged, or encrypted with a key that the scan was not given."},
 }
 
 func causeOf(d Diagnostic) (cause, string) {
@@ -67,17 +71,13 @@ func (d Diagnostic) Kind() drift.ErrorKind {
 	return c.kind
 }
 
-// Failure returns the error of a command that failed with these diagnostics. A
-// transient error comes first, since another attempt may then read more.
+// Failure returns the error of a command that failed with these diagnostics.
 func Failure(command string, diags []Diagnostic, scrub func(string) string) *drift.Error {
 	errs := Errors(diags)
 	if len(errs) == 0 {
 		return drift.Errorf(drift.ErrInternal, "%s failed without saying why", command)
 	}
-	first := errs[max(0, slices.IndexFunc(errs, func(d Diagnostic) bool {
-		c, _ := causeOf(d)
-		return c.transient
-	}))]
+	first := slices.MinFunc(errs, func(a, b Diagnostic) int { return rank(a) - rank(b) })
 	message := command + ": "
 	if first.Address != "" {
 		message += scrub(first.Address) + ": "
@@ -88,4 +88,18 @@ func Failure(command string, diags []Diagnostic, scrub func(string) string) *dri
 	}
 	c, _ := causeOf(first)
 	return &drift.Error{Kind: c.kind, Message: message, Hint: c.hint, Transient: c.transient}
+}
+
+// rank orders errors by how much they say. A transient one comes first, since
+// another attempt may then read more.
+func rank(d Diagnostic) int {
+	switch c, cue := causeOf(d); {
+	case c.transient:
+		return 0
+	case cue != "":
+		return 1
+	case d.Address != "":
+		return 2
+	}
+	return 3
 }

@@ -37,9 +37,10 @@ func Errors(diags []Diagnostic) []Diagnostic {
 }
 
 var (
-	heading  = regexp.MustCompile(`(?m)^[│ ]*(Error|Warning): `)
+	heading  = regexp.MustCompile(`(?m)^ *(Error|Warning): `)
 	location = regexp.MustCompile(`(?m)^\s*on (\S.*?) line (\d+)`)
-	styling  = regexp.MustCompile("\x1b\\[[0-9;]*m")
+	snippet  = regexp.MustCompile(`(?m)^ *(?:on \S.* line \d+|\d+:).*`)
+	styling  = regexp.MustCompile("\x1b\\[[0-9;]*m|[╷│╵]")
 )
 
 // ParseText finds the diagnostics in output that is meant for people. Text that
@@ -66,7 +67,8 @@ func ParseText(output []byte) []Diagnostic {
 
 func textDiagnostic(severity, text string) Diagnostic {
 	summary, detail, _ := strings.Cut(text, "\n")
-	d := Diagnostic{Severity: severity, Summary: strings.TrimSpace(summary), Detail: strings.Join(strings.Fields(detail), " ")}
+	words := strings.Fields(snippet.ReplaceAllString(detail, ""))
+	d := Diagnostic{Severity: severity, Summary: strings.TrimSpace(summary), Detail: strings.Join(words, " ")}
 	if at := location.FindStringSubmatch(detail); at != nil {
 		d.Range.Filename = at[1]
 		d.Range.Start.Line, _ = strconv.Atoi(at[2])

@@ -37,6 +37,8 @@ type Object struct {
 	Attributes map[string]any
 	// Sensitive holds the values that the state marks sensitive.
 	Sensitive []any
+	// Marked holds the names of the attributes that those values lie in.
+	Marked []string
 }
 
 type stateFile struct {
@@ -89,6 +91,10 @@ func ParseState(data []byte) (*State, error) {
 			}
 			for _, path := range instance.Sensitive {
 				object.Sensitive = append(object.Sensitive, follow(instance.Attributes, path))
+				if len(path) > 0 {
+					name, _ := path[0].Value.(string)
+					object.Marked = append(object.Marked, name)
+				}
 			}
 			state.Objects = append(state.Objects, object)
 		}
