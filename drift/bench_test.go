@@ -36,6 +36,31 @@ func BenchmarkScan(b *testing.B) {
 	}
 }
 
+// BenchmarkApply runs claims, 100 ignore rules and severity over drifted resources.
+func BenchmarkApply(b *testing.B) {
+	var rules drift.Rules
+	for i := range 100 {
+		match := drift.Match{Address: fmt.Sprintf(`module.m%d.*`, i), Path: "tags.Own*"}
+		rules.Ignore = append(rules.Ignore, drift.IgnoreRule{Match: match, Reason: "r"})
+	}
+	for _, count := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			resources := make([]drift.Resource, count)
+			for i := range resources {
+				resources[i] = modified(fmt.Sprintf("module.m%d.a.b[%d]", i%200, i),
+					keyed("ingress", fmt.Sprint(i+1)), changed("tags.Owner", "ann", "bob"), changed("size", 1, 2))
+				resources[i].Claims = []string{fmt.Sprint(i)}
+			}
+			for b.Loop() {
+				rep := drift.Report{Results: []drift.Result{part("t", nil, resources...)}}
+				if err := rep.Apply(rules); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
 // BenchmarkSecrets adds secrets with a common prefix, and scrubs a line after each.
 func BenchmarkSecrets(b *testing.B) {
 	for _, count := range []int{1000, 10_000} {

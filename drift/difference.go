@@ -21,13 +21,17 @@ const (
 type Difference struct {
 	// Path is in the engine's own form: tags.Owner, rule[0].port and
 	// tags["a/b"] for Terraform, /Tags/0 for CloudFormation. For an element
-	// added to or removed from a Terraform list, it is the path of the list.
+	// added to or removed from a Terraform list, it is the path of the list. It
+	// is empty on the suppressed difference that stands for a whole resource,
+	// such as one whose deletion is ignored.
 	Path     string
 	Kind     DifferenceKind
 	Expected Value
 	Actual   Value
 	// Why is set on a suppressed difference: it says why this is not drift.
 	Why string
+	// Ignored is set by the Scanner on a suppressed difference that an ignore rule accepts.
+	Ignored bool
 	// Note is a remark for people, such as that the code ignores this attribute.
 	Note string
 	// Key names an added element that another target may manage. If one has it
@@ -59,6 +63,7 @@ type differenceJSON struct {
 	Actual   json.RawMessage `json:"actual,omitempty"`
 	Withheld []string        `json:"withheld,omitempty"`
 	Why      string          `json:"why,omitempty"`
+	Ignored  bool            `json:"ignored,omitempty"`
 	Note     string          `json:"note,omitempty"`
 	Key      string          `json:"key,omitempty"`
 	Number   int             `json:"number,omitempty"`
@@ -66,7 +71,10 @@ type differenceJSON struct {
 
 // MarshalJSON leaves out a side that is absent or withheld as a whole.
 func (d Difference) MarshalJSON() ([]byte, error) {
-	out := differenceJSON{Path: d.Path, Kind: d.Kind, Withheld: d.Withheld(), Why: d.Why, Note: d.Note, Key: d.Key, Number: d.Number}
+	out := differenceJSON{
+		Path: d.Path, Kind: d.Kind, Withheld: d.Withheld(),
+		Why: d.Why, Ignored: d.Ignored, Note: d.Note, Key: d.Key, Number: d.Number,
+	}
 	var err error
 	if out.Expected, err = encodeSide(d.Expected); err != nil {
 		return nil, err
@@ -91,7 +99,7 @@ func (d *Difference) UnmarshalJSON(data []byte) error {
 	if err != nil {
 		return err
 	}
-	*d = Difference{Path: in.Path, Kind: in.Kind, Why: in.Why, Note: in.Note, Key: in.Key, Number: in.Number}
+	*d = Difference{Path: in.Path, Kind: in.Kind, Why: in.Why, Ignored: in.Ignored, Note: in.Note, Key: in.Key, Number: in.Number}
 	if d.Expected, err = in.decodeSide(in.Expected, in.Kind != Add); err != nil {
 		return err
 	}

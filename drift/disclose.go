@@ -40,11 +40,15 @@ func (v Value) asSensitive() Value {
 
 func (v Value) disclosed(path string, at place, showValues bool) Value {
 	c := v.content()
+	d, node := discloser{showValues: showValues}, c.raw
 	if !c.hasRaw {
-		return v
+		if !c.isShown {
+			return v
+		}
+		// What is left of a decoded value may have been shown by ShowValues.
+		d.withheld, node = slices.Clone(c.withheld), c.shown
 	}
-	d := discloser{showValues: showValues}
-	c.shown, c.isShown = d.show(c.raw, path, at)
+	c.shown, c.isShown = d.show(node, path, at)
 	c.withheld = d.withheld
 	return c.value()
 }

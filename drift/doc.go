@@ -1,6 +1,6 @@
 // Package drift holds what all engines share: the records of a scan, the
-// [Engine] interface, the [Scanner] that runs engines, and the rules that keep
-// secrets out of a [Report].
+// [Engine] interface, the [Scanner] that runs engines, the [Rules] that ignore
+// and rank drift, and the disclosure that keeps secrets out of a [Report].
 //
 // Four promises shape it:
 //

@@ -23,7 +23,8 @@ type Event struct {
 	Target Target
 	// Done and Total count the targets finished and found so far.
 	Done, Total int
-	// Results and Elapsed are set for Finished.
+	// Results and Elapsed are set for Finished. The rules have been applied to the
+	// results, but a claim by another target may yet suppress some of their drift.
 	Results []Result
 	Elapsed time.Duration
 	// Error and Wait are set for Retrying.

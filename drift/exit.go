@@ -1,16 +1,41 @@
 package drift
 
+import (
+	"cmp"
+	"strings"
+)
+
 // The bits of an exit code. Zero means no drift and no failure; 3 means both.
 const (
 	ExitFailed  = 1 // the detector failed somewhere
 	ExitDrifted = 2 // drift was found
 )
 
+// FailOnNone is the [ExitOptions.FailOn] under which no drift sets [ExitDrifted].
+const FailOnNone Severity = "none"
+
+// ParseFailOn reads low, medium, high or none, in any case.
+func ParseFailOn(text string) (Severity, error) {
+	s := Severity(strings.ToLower(strings.TrimSpace(text)))
+	if s.Rank() == 0 && s != FailOnNone {
+		return "", Errorf(ErrConfiguration, "%q is not one of low, medium, high and none", text)
+	}
+	return s, nil
+}
+
 // ExitOptions adjusts [Report.ExitCode].
 type ExitOptions struct {
 	// Strict makes a resource that is NotChecked because of a limit, such as
 	// an unsupported type, count as a failure.
 	Strict bool
+	// FailOn is the least severity that sets ExitDrifted, or FailOnNone. The
+	// default is Low. A planned change that no drifted record stands for, such as
+	// a resource to create, counts as Medium. Failures count whatever this says.
+	FailOn Severity
+}
+
+func (o *ExitOptions) failsOn(s Severity) bool {
+	return o.FailOn != FailOnNone && cmp.Or(s.Rank(), Medium.Rank()) >= o.FailOn.Rank()
 }
 
 // ExitCode returns the code that a program should exit with after this scan.
@@ -27,16 +52,20 @@ func (r *Report) ExitCode(opts *ExitOptions) int {
 		code = ExitFailed
 	}
 	for _, result := range r.Results {
-		if result.Changes > 0 {
-			code |= ExitDrifted
-		}
+		unranked := result.Changes
 		for _, res := range result.Resources {
+			if res.Status.Drifted() && res.Planned {
+				unranked--
+			}
 			switch {
-			case res.Status.Drifted():
+			case res.Status.Drifted() && opts.failsOn(res.Severity):
 				code |= ExitDrifted
 			case opts.Strict && res.Status == NotChecked && res.Reason.IsLimit():
 				code |= ExitFailed
 			}
+		}
+		if unranked > 0 && opts.failsOn(Medium) {
+			code |= ExitDrifted
 		}
 	}
 	return code

@@ -16,7 +16,7 @@ func TestProgramsLinkOnlyWhatTheyUse(t *testing.T) {
 		packages  []string
 		forbidden []string
 	}{
-		{[]string{"drift", "drift/drifttest", "report"}, slices.Concat(aws, hashicorp)},
+		{[]string{"drift", "drift/drifttest", "report", "config"}, slices.Concat(aws, hashicorp)},
 		{[]string{"drift", "report", "engines/terraform"}, aws},
 		{[]string{"drift", "report", "engines/cloudformation"}, hashicorp},
 	}

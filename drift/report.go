@@ -17,6 +17,8 @@ type Report struct {
 	// Error is set when the scan as a whole failed: it was cancelled, or found
 	// nothing to scan. The failure of one target is in its Result.
 	Error *Error `json:"error,omitempty"`
+	// RuleNotices lists the ignore rules that have expired or had no effect.
+	RuleNotices []RuleNotice `json:"rule_notices,omitempty"`
 	// Results is ordered by engine and target id.
 	Results []Result `json:"results"`
 }

@@ -15,6 +15,9 @@ import (
 type Scanner struct {
 	Engines []Engine
 
+	// Rules ignore accepted drift and extend the severity table.
+	Rules Rules
+
 	// TargetTimeout limits the time for one target, retries included, and for
 	// an engine to list its targets. The default is one hour. To limit the
 	// whole scan, give Scan a context with a deadline.
@@ -40,12 +43,16 @@ type Scanner struct {
 //
 // The failure of a target is part of the report and is not returned: see
 // [Report.Failed] and [Report.ExitCode]. The error is [Report.Error], set when
-// there was nothing to scan, when Progress panicked, or when ctx ended too soon.
-// The report still holds all that was learned, and each unfinished target has
-// an error.
+// the rules are not valid, there was nothing to scan, Progress panicked, or ctx
+// ended too soon. The report still holds all that was learned, and each
+// unfinished target has an error.
 func (s *Scanner) Scan(ctx context.Context) (*Report, error) {
 	report := &Report{StartedAt: now()}
-	run := &scan{Scanner: s, progress: progress{deliver: s.Progress}}
+	if report.Error = AsError(s.Rules.Validate()); report.Error != nil {
+		report.FinishedAt = report.StartedAt
+		return report, report.Error
+	}
+	run := &scan{Scanner: s, rules: s.Rules.compile(report.StartedAt), progress: progress{deliver: s.Progress}}
 
 	byEngine := make([][]Result, len(s.Engines))
 	var group errgroup.Group
@@ -61,6 +68,7 @@ func (s *Scanner) Scan(ctx context.Context) (*Report, error) {
 	slices.SortStableFunc(report.Results, func(a, b Result) int {
 		return cmp.Or(strings.Compare(a.Target.Engine, b.Target.Engine), strings.Compare(a.Target.ID, b.Target.ID))
 	})
+	report.Results, report.RuleNotices = run.rules.apply(report.Results)
 	report.FinishedAt = now()
 	switch {
 	case ctx.Err() != nil && (report.Failed() || len(report.Results) == 0):
@@ -81,6 +89,7 @@ func now() time.Time { return time.Now().UTC().Truncate(time.Second) }
 // A scan is one run of a Scanner.
 type scan struct {
 	*Scanner
+	rules    compiledRules
 	progress progress
 }
 
@@ -151,7 +160,8 @@ func (s *scan) detect(ctx context.Context, engine Engine, target Target) []Resul
 	return best
 }
 
-// finish makes a target's results ready for the report, in place.
+// finish makes a target's results safe to show, in place. Claims and rules wait
+// for the whole estate, so the event gets a copy to which they are applied.
 func (s *scan) finish(target Target, results []Result, elapsed time.Duration) {
 	for i := range results {
 		result := &results[i]
@@ -159,15 +169,13 @@ func (s *scan) finish(target Target, results []Result, elapsed time.Duration) {
 		slices.SortStableFunc(result.Resources, func(a, b Resource) int { return strings.Compare(a.Address, b.Address) })
 		for j := range result.Resources {
 			res := &result.Resources[j]
-			if res.Status.Drifted() {
-				if res.Severity.Rank() == 0 {
-					res.Severity = Medium
-				}
-				res.Fingerprint = fingerprint(result.Target, *res)
-			}
+			res.Severity, res.Fingerprint = "", ""
 			res.Differences = byPath(disclosed(res.Differences, s.ShowValues))
 			res.Suppressed = byPath(disclosed(res.Suppressed, s.ShowValues))
 		}
+	}
+	if s.Progress != nil {
+		results, _ = s.rules.apply(results)
 	}
 	s.progress.send(Event{Kind: Finished, Target: target, Done: 1, Results: results, Elapsed: elapsed})
 }

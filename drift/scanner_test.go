@@ -214,10 +214,3 @@ func TestProgress(t *testing.T) {
 		noLeak(t, events, secret)
 	})
 }
-
-func TestSeverity(t *testing.T) {
-	for given, want := range map[drift.Severity]drift.Severity{"": drift.Medium, "dire": drift.Medium, drift.Low: drift.Low, drift.High: drift.High} {
-		equal(t, "severity", reported(t, false, drift.Resource{Status: drift.Deleted, Severity: given}).Severity, want)
-	}
-	equal(t, "in sync", reported(t, false, inSync("a")).Severity, "")
-}

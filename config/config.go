@@ -1,0 +1,94 @@
+// Package config reads driftscan.yaml, as docs/configuration.md describes it.
+// It imports no engine: a program copies the sections that it needs into its
+// engines' options.
+package config
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/driftscan/driftscan/drift"
+)
+
+// DefaultFile is the file that a program reads when none is named.
+const DefaultFile = "driftscan.yaml"
+
+// maxSize is the most bytes that a file may have.
+const maxSize = 1 << 20
+
+// A Config holds the settings of one file. The zero value is the defaults.
+type Config struct {
+	Terraform      Terraform
+	CloudFormation CloudFormation
+	// Rules is for [drift.Scanner.Rules].
+	Rules drift.Rules
+	// FailOn is for [drift.ExitOptions.FailOn].
+	FailOn drift.Severity
+}
+
+// Terraform says which roots to scan.
+type Terraform struct {
+	// Paths are folders to look for roots in. Those that are relative in the file
+	// have been joined to the file's folder.
+	Paths []string
+}
+
+// CloudFormation says which stacks to scan.
+type CloudFormation struct {
+	// Stacks are names or ARNs. There are none if AllStacks is set.
+	Stacks    []string
+	AllStacks bool
+	Regions   []string
+}
+
+// Load reads the named file. Its error is a [*drift.Error] of the kind
+// [drift.ErrConfiguration], which names the line and has a hint.
+func Load(name string) (*Config, error) {
+	file, err := os.Open(name) //nolint:gosec // the caller chooses the file
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	defer file.Close() //nolint:errcheck // it is only read
+	data, err := io.ReadAll(io.LimitReader(file, maxSize+1))
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	return Parse(name, data)
+}
+
+func unreadable(err error) error {
+	return drift.Errorf(drift.ErrConfiguration, "reading the configuration: %w", err)
+}
+
+// LoadDefault reads the DefaultFile in a folder, also if it is spelled .yml.
+// Without one it returns the defaults.
+func LoadDefault(dir string) (*Config, error) {
+	var found []string
+	for _, name := range []string{DefaultFile, "driftscan.yml"} {
+		name = filepath.Join(dir, name)
+		if _, err := os.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
+			found = append(found, name)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return &Config{}, nil
+	case 1:
+		return Load(found[0])
+	}
+	return nil, drift.Errorf(drift.ErrConfiguration, "there is both %s and %s", found[0], found[1]).WithHint("Keep one of them.")
+}
+
+// Parse is like [Load], for the contents of the named file.
+func Parse(name string, data []byte) (*Config, error) {
+	d := &decoder{file: name}
+	var c Config
+	d.config(d.document(data), &c)
+	if d.err != nil {
+		return nil, d.err
+	}
+	return &c, nil
+}

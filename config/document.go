@@ -1,0 +1,123 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/driftscan/driftscan/drift"
+)
+
+const (
+	quoteHint = "Put a value in single quotes if it starts with * or has brackets, ': ' or ' #' in it."
+	// maxNodes bounds the work that aliases of aliases can ask for, and maxDepth
+	// ends an alias that leads to itself.
+	maxNodes = 1_000_000
+	maxDepth = 100
+)
+
+// A decoder reads a YAML tree. It keeps the first error, and after that its
+// methods return zero values.
+type decoder struct {
+	file         string
+	err          *drift.Error
+	anchors      map[string]ast.Node
+	nodes, depth int
+}
+
+func (d *decoder) keep(err error) {
+	if d.err == nil {
+		d.err = drift.AsError(err)
+	}
+}
+
+func (d *decoder) source(n ast.Node) string {
+	return fmt.Sprintf("%s:%d", d.file, n.GetToken().Position.Line)
+}
+
+func (d *decoder) fail(n ast.Node, hint, problem string) { d.failAt(d.source(n), hint, problem) }
+
+// failAt scrubs the problem, which may quote something pasted by mistake.
+func (d *decoder) failAt(source, hint, problem string) {
+	d.keep(drift.Errorf(drift.ErrConfiguration, "%s: %s", source, new(drift.Secrets).Scrub(problem)).WithHint(hint))
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// document returns the file's one document, or nil if it is empty.
+func (d *decoder) document(data []byte) (body ast.Node) {
+	if len(data) > maxSize {
+		d.failAt(d.file, "Check that this is the right file.", "the file is larger than 1 MiB")
+		return nil
+	}
+	data, _, _ = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data) // what does not decode becomes U+FFFD
+	text := lineEnds.Replace(string(data))
+	if i := strings.IndexAny(text, "\x00\ufffd"); i >= 0 {
+		d.failAt(fmt.Sprintf("%s:%d", d.file, 1+strings.Count(text[:i], "\n")), "Save the file as UTF-8.", "the text is not UTF-8")
+		return nil
+	}
+	file, err := parser.ParseBytes([]byte(text), 0)
+	if err != nil {
+		// The error's own text quotes the lines around it.
+		source, problem := d.file, "the file is not YAML"
+		if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
+			source, problem = fmt.Sprintf("%s:%d", d.file, syntax.GetToken().Position.Line), syntax.GetMessage()
+		}
+		d.failAt(source, "Indent with spaces, and give each key once. "+quoteHint, problem)
+		return nil
+	}
+	for _, doc := range file.Docs {
+		switch {
+		case doc.Body == nil, doc.Body.Type() == ast.DirectiveType:
+		case body != nil:
+			d.fail(doc.Body, "Remove the line with --- above it.", "a second YAML document starts here")
+		default:
+			body = doc.Body
+		}
+	}
+	d.anchors = map[string]ast.Node{}
+	if body != nil {
+		for _, n := range ast.Filter(ast.AnchorType, body) {
+			anchor := n.(*ast.AnchorNode)
+			name := anchor.Name.GetToken().Value
+			if d.anchors[name] != nil {
+				d.fail(n, "Give each anchor its own name.", fmt.Sprintf("the anchor &%s is defined twice", name))
+			}
+			d.anchors[name] = anchor.Value
+		}
+	}
+	return body
+}
+
+// resolve returns the node that n stands for. It is nil for a null, and after an error.
+func (d *decoder) resolve(n ast.Node) ast.Node {
+	for n != nil && d.err == nil {
+		if d.nodes++; d.nodes > maxNodes || d.depth > maxDepth {
+			d.fail(n, "Check for an alias inside its own anchor.", "the file nests or repeats too much")
+		}
+		switch node := n.(type) {
+		case *ast.NullNode:
+			return nil
+		case *ast.AnchorNode:
+			n = node.Value
+		case *ast.AliasNode:
+			name := node.Value.GetToken().Value
+			if n = d.anchors[name]; n == nil {
+				d.fail(node, quoteHint, fmt.Sprintf("*%s is read as a YAML alias, and there is no such anchor", name))
+			}
+		case *ast.TagNode:
+			if n = node.Value; node.Start.Value != "!!str" {
+				d.fail(node, "Put a value that starts with ! in single quotes.", "YAML tags are not supported")
+			}
+		default:
+			return n
+		}
+	}
+	return nil
+}

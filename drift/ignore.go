@@ -1,0 +1,197 @@
+package drift
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// An IgnoreRule accepts drift. What it matches moves to [Resource.Suppressed].
+// It has no effect on an error, or on the status of a resource that was not read.
+type IgnoreRule struct {
+	Match
+	// Reason is required. It is shown with all that the rule suppresses.
+	Reason string
+	// Expires, if set, is the last moment at which a scan that starts obeys the rule.
+	Expires time.Time
+	// Value, if set, pins the rule to one live value of the attribute at Path, so
+	// that a further change is drift again. ValueOf(nil) accepts a removal. A value
+	// of which default disclosure withholds any part never matches.
+	Value Value
+	// Source says where the rule is written, such as driftscan.yaml:12.
+	Source string
+}
+
+func (r IgnoreRule) name(index int) string {
+	return cmp.Or(r.Source, fmt.Sprintf("ignore rule %d", index+1))
+}
+
+func (r IgnoreRule) validate() *Error {
+	switch {
+	case r.String() == "":
+		return Errorf(ErrConfiguration, "the rule would ignore everything").
+			WithHint("Give it an engine, target, labels, type, address or path.")
+	case strings.TrimSpace(r.Reason) == "":
+		return Errorf(ErrConfiguration, "the rule has no reason").
+			WithHint("Add a reason that says why this drift is accepted. Reports show it.")
+	case !r.Value.IsZero() && r.Path == "":
+		return Errorf(ErrConfiguration, "the rule has a value and no path").
+			WithHint("Add the path of the attribute that may have this value.")
+	}
+	return nil
+}
+
+// RuleProblem says why an ignore rule needs attention.
+type RuleProblem string
+
+// The problems of a rule.
+const (
+	RuleExpired    RuleProblem = "expired"    // its date has passed
+	RuleUnused     RuleProblem = "unused"     // it matched nothing in this scan
+	RuleUnpinnable RuleProblem = "unpinnable" // it has a Value, and the live one is withheld
+)
+
+// A RuleNotice names an ignore rule that needs attention. It never holds the rule's Value.
+type RuleNotice struct {
+	Problem RuleProblem `json:"problem"`
+	// Source is the rule's, or else its position.
+	Source string `json:"source"`
+	// Match is what the rule selects, in words.
+	Match   string    `json:"match"`
+	Reason  string    `json:"reason"`
+	Expires time.Time `json:"expires,omitzero"`
+}
+
+// An ignorer is a compiled IgnoreRule, and what it has met in one pass.
+type ignorer struct {
+	matcher
+	pin    Value
+	why    string
+	notice RuleNotice
+
+	used, unpinnable bool
+}
+
+func newIgnorer(rule IgnoreRule, index int, at time.Time) ignorer {
+	notice := RuleNotice{
+		Source: rule.name(index), Expires: rule.Expires.UTC(),
+		Match: scrubCredentials(rule.String()), Reason: scrubCredentials(strings.TrimSpace(rule.Reason)),
+	}
+	why := "ignored"
+	if !rule.Expires.IsZero() {
+		why += " until " + notice.Expires.Format(time.DateOnly)
+		if at.After(rule.Expires) {
+			notice.Problem = RuleExpired
+		}
+	}
+	return ignorer{matcher: rule.compile(), pin: rule.Value, why: why + ": " + notice.Reason, notice: notice}
+}
+
+// suppressIgnored applies the rules, and returns those that need attention.
+func suppressIgnored(results []Result, rules []ignorer) (notices []RuleNotice) {
+	rules = slices.Clone(rules)
+	for i := range results {
+		var active ignorers
+		for j := range rules {
+			if rules[j].notice.Problem != RuleExpired && rules[j].fitsTarget(results[i].Target) {
+				active = append(active, &rules[j])
+			}
+		}
+		if len(active) > 0 {
+			active.applyTo(&results[i])
+		}
+	}
+	for _, rule := range rules {
+		switch {
+		case rule.unpinnable:
+			rule.notice.Problem = RuleUnpinnable
+		case !rule.used:
+			rule.notice.Problem = cmp.Or(rule.notice.Problem, RuleUnused)
+		default:
+			continue
+		}
+		notices = append(notices, rule.notice)
+	}
+	return notices
+}
+
+type ignorers []*ignorer
+
+func (rules ignorers) applyTo(result *Result) {
+	for i := range result.Resources {
+		res := &result.Resources[i]
+		if res.Failed() || !res.Status.Drifted() && !res.Planned && len(res.Suppressed) == 0 {
+			continue
+		}
+		own := slices.DeleteFunc(slices.Clone(rules), func(rule *ignorer) bool { return !rule.fitsResource(res) })
+		if len(own) == 0 {
+			continue
+		}
+		own.applyToResource(res)
+		if res.Planned && !res.Status.Drifted() && result.Changes > 0 && slices.ContainsFunc(res.Suppressed, isIgnored) {
+			res.Planned = false
+			result.Changes--
+			result.IgnoredChanges++
+		}
+	}
+	// Only a rule for the whole target reaches the changes that have no record.
+	for _, rule := range rules {
+		if rule.kind == nil && rule.address == nil && rule.path == nil && result.Changes+result.IgnoredChanges > 0 {
+			result.Changes, result.IgnoredChanges, rule.used = 0, result.IgnoredChanges+result.Changes, true
+		}
+	}
+}
+
+func isIgnored(d Difference) bool { return d.Ignored }
+
+func (rules ignorers) applyToResource(res *Resource) {
+	// A rule is also in use if an earlier pass applied it, or a claim came first.
+	res.Suppressed = slices.Clone(res.Suppressed)
+	for i := range res.Suppressed {
+		if d := &res.Suppressed[i]; (d.Ignored || d.Key != "") && rules.first(*d) != nil {
+			d.Ignored = true
+		}
+	}
+
+	// Where no difference stands for the finding, one with an empty path keeps it visible.
+	isGone := res.Status == Deleted || res.Reason == ReasonNotApplied
+	if isGone || len(res.Differences) == 0 {
+		whole := Difference{Kind: NotEqual}
+		if isGone {
+			whole.Kind = Remove
+		}
+		isOpen := res.Status.Drifted() || res.Planned && !slices.ContainsFunc(res.Suppressed, isIgnored)
+		if !isOpen || rules.first(whole) == nil {
+			return
+		}
+		res.Differences = append([]Difference{whole}, res.Differences...)
+	}
+	res.suppress(func(d *Difference) bool {
+		rule := rules.first(*d)
+		if rule != nil {
+			d.Why, d.Ignored = rule.why, true
+		}
+		return rule != nil
+	})
+}
+
+// first returns the first rule that accepts d, and marks all that do as used.
+func (rules ignorers) first(d Difference) (first *ignorer) {
+	names := pathNames(d)
+	for _, rule := range rules {
+		if !rule.fitsPath(names) {
+			continue
+		}
+		if !rule.pin.IsZero() {
+			accepted, isShown := pinAccepts(rule.pin, d)
+			rule.unpinnable = rule.unpinnable || !isShown
+			if !accepted {
+				continue
+			}
+		}
+		rule.used, first = true, cmp.Or(first, rule)
+	}
+	return first
+}

@@ -1,0 +1,111 @@
+package drift
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Rules say which drift is accepted, and how the rest is ranked. The zero value
+// ignores nothing and ranks by the built-in table.
+type Rules struct {
+	Ignore []IgnoreRule
+	// Severity comes before the built-in table. The first rule that fits decides.
+	Severity []SeverityRule
+}
+
+// Validate returns an error of the kind [ErrConfiguration] for the first rule
+// that is incomplete.
+func (r Rules) Validate() error {
+	for i, rule := range r.Ignore {
+		if err := rule.validate(); err != nil {
+			return located(err, rule.name(i))
+		}
+	}
+	for i, rule := range r.Severity {
+		if err := rule.validate(); err != nil {
+			return located(err, cmp.Or(rule.Source, fmt.Sprintf("severity rule %d", i+1)))
+		}
+	}
+	return nil
+}
+
+func located(err *Error, where string) *Error {
+	err.Message = where + ": " + err.Message
+	return err
+}
+
+// Apply runs the passes that need the whole estate: claims, then ignore rules,
+// then severity and fingerprints. [Scanner.Scan] ends with it. Call it yourself
+// on a report that you have joined from several, also decoded ones. It only ever
+// suppresses: what an earlier call suppressed stays so.
+//
+// Rules expire by the report's StartedAt. If they are not valid, Apply changes nothing.
+func (r *Report) Apply(rules Rules) error {
+	if err := rules.Validate(); err != nil {
+		return err
+	}
+	r.Results, r.RuleNotices = rules.compile(r.StartedAt).apply(r.Results)
+	return nil
+}
+
+// compiledRules are read only, so that targets can share them.
+type compiledRules struct {
+	ignore   []ignorer
+	severity []rater
+}
+
+func (r Rules) compile(at time.Time) compiledRules {
+	var c compiledRules
+	for i, rule := range r.Ignore {
+		c.ignore = append(c.ignore, newIgnorer(rule, i, at))
+	}
+	for _, rule := range r.Severity {
+		c.severity = append(c.severity, rater{rule.compile(), rule.Severity})
+	}
+	return c
+}
+
+// apply leaves the results that it is given as they are.
+func (c compiledRules) apply(results []Result) ([]Result, []RuleNotice) {
+	results = slices.Clone(results)
+	for i := range results {
+		results[i].Resources = slices.Clone(results[i].Resources)
+	}
+	suppressClaimed(results)
+	notices := suppressIgnored(results, c.ignore)
+	for _, result := range results {
+		raters := slices.DeleteFunc(slices.Clone(c.severity), func(r rater) bool { return !r.fitsTarget(result.Target) })
+		for i := range result.Resources {
+			if res := &result.Resources[i]; res.Status.Drifted() {
+				res.Severity = severityOf(res, raters)
+				if res.Fingerprint == "" {
+					res.Fingerprint = fingerprint(result.Target, *res)
+				}
+			}
+		}
+	}
+	return results, notices
+}
+
+// suppress moves the differences for which explain returns true to Suppressed.
+// explain may edit the difference that it is given.
+func (r *Resource) suppress(explain func(*Difference) bool) {
+	var gone, kept []Difference
+	for _, d := range r.Differences {
+		if explain(&d) {
+			gone = append(gone, d)
+		} else {
+			kept = append(kept, d)
+		}
+	}
+	if len(gone) == 0 {
+		return
+	}
+	r.Differences, r.Suppressed = kept, byPath(slices.Concat(r.Suppressed, gone))
+	r.Remedy, r.Fingerprint = r.Remedy.without(gone, kept), ""
+	if len(kept) == 0 && r.Status.Drifted() {
+		r.Status, r.Reason, r.Severity = InSync, "", ""
+	}
+}
