@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 MODULES := . internal/testprovider
 
-.PHONY: help tools build demo test lint
+.PHONY: help tools build demo test lint bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-6s %s\n", $$1, $$2 }' Makefile
@@ -23,6 +23,10 @@ test: ## Run every test with the race detector; a missing tool is a failure
 	@for module in $(MODULES); do \
 		DRIFTSCAN_REQUIRE_TOOLS=1 go -C $$module test -race -count=1 ./... || exit; \
 	done
+
+bench: ## Time Terraform scans against plain Terraform; takes about half an hour
+	@scripts/install-tools.sh demo
+	@go run ./internal/bench $(BENCH)
 
 lint: ## Run gofmt, go vet, golangci-lint and go mod tidy -diff
 	@scripts/install-tools.sh lint

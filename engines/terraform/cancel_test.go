@@ -4,6 +4,7 @@ package terraform_test
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -55,11 +56,15 @@ func isGone(path string) bool {
 
 func TestCancellingLeavesNothing(t *testing.T) {
 	t.Parallel()
+	eachRoute(t, cancellingLeavesNothing)
+}
+
+func cancellingLeavesNothing(t *testing.T, opts terraform.Options) {
 	s := newStuckScan(t)
 	checkout := testenv.HashTree(t, s.Dir)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	engine := plainEngine(t, s.Root, terraform.Options{})
+	engine := newEngine(t, s.Root, opts)
 	done := inBackground(ctx, drift.Scanner{Engines: []drift.Engine{engine}})
 	pids, private := s.await(t)
 	cancel()
@@ -74,9 +79,13 @@ func TestCancellingLeavesNothing(t *testing.T) {
 
 func TestKillingTheScanLeavesNothing(t *testing.T) {
 	t.Parallel()
+	eachRoute(t, killingLeavesNothing)
+}
+
+func killingLeavesNothing(t *testing.T, opts terraform.Options) {
 	const binaryVariable = "DRIFTSCAN_TEST_STUCK_BINARY"
-	if binary := os.Getenv(binaryVariable); binary != "" {
-		engine := plainEngine(t, &testenv.Root{Dir: "."}, terraform.Options{Binary: binary})
+	if opts.Binary = os.Getenv(binaryVariable); opts.Binary != "" {
+		engine := newEngine(t, &testenv.Root{Dir: "."}, opts)
 		t.Fatal(<-inBackground(t.Context(), drift.Scanner{Engines: []drift.Engine{engine}}))
 	}
 	s := newStuckScan(t)
@@ -102,7 +111,7 @@ func TestKillingTheScanLeavesNothing(t *testing.T) {
 // shortLink returns a name for dir that leaves room for the path of a socket.
 func shortLink(t *testing.T, dir string) string {
 	t.Helper()
-	link := filepath.Join(os.TempDir(), "link"+strconv.Itoa(os.Getpid()))
+	link := filepath.Join(os.TempDir(), rand.Text()[:8])
 	check(t, os.Symlink(dir, link))
 	t.Cleanup(func() { check(t, os.Remove(link)) })
 	return link
@@ -111,19 +120,22 @@ func shortLink(t *testing.T, dir string) string {
 func TestInterruptedPlanIsNotClean(t *testing.T) {
 	t.Parallel()
 	testenv.EachBinary(t, func(t *testing.T, binary sandbox.Tool) {
-		root := testenv.Applied(t, binary, thing("first")+thing("held", "note = fake_thing.first.id"))
-		root.Cloud.Set("first", testenv.Attrs{"size": 1})
-		root.Cloud.ClearCalls()
-		root.Cloud.Hold("held")
-		trace := filepath.Join(t.TempDir(), "pid")
-		engine := plainEngine(t, root, terraform.Options{Binary: wrapped(t, root, `printf $$ >'`+trace+`'`)})
-		done := inBackground(t.Context(), drift.Scanner{Engines: []drift.Engine{engine}, Retries: -1})
-		root.Cloud.AwaitRead("held")
-		pid, err := strconv.Atoi(contentsOf(t, trace))
-		check(t, err)
-		check(t, syscall.Kill(pid, syscall.SIGINT))
-		result := (<-done).Results[0]
-		mentions(t, result.Error, "interrupted")
-		same(t, "records in sync", result.Counts().InSync, 0)
+		eachRoute(t, func(t *testing.T, opts terraform.Options) {
+			root := testenv.Applied(t, binary, thing("first")+thing("held", "note = fake_thing.first.id"))
+			root.Cloud.Set("first", testenv.Attrs{"size": 1})
+			root.Cloud.ClearCalls()
+			root.Cloud.Hold("held")
+			trace := filepath.Join(t.TempDir(), "pid")
+			opts.Binary = wrapped(t, root, `printf $$ >'`+trace+`'`)
+			engine := newEngine(t, root, opts)
+			done := inBackground(t.Context(), drift.Scanner{Engines: []drift.Engine{engine}, Retries: -1})
+			root.Cloud.AwaitRead("held")
+			pid, err := strconv.Atoi(contentsOf(t, trace))
+			check(t, err)
+			check(t, syscall.Kill(pid, syscall.SIGINT))
+			result := (<-done).Results[0]
+			mentions(t, result.Error, "interrupted")
+			same(t, "records in sync", result.Counts().InSync, 0)
+		})
 	})
 }

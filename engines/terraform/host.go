@@ -28,7 +28,7 @@ func (s *session) initHosted(ctx context.Context, opts tfcli.InitOptions) (doubt
 		return doubt, nil
 	}
 	s.cli.Reattach = s.host.Reattach()
-	err = s.cli.Init(ctx, opts)
+	err = s.runInit(ctx, opts)
 	if errors.Is(err, tfcli.ErrLockFile) || errors.Is(err, tfcli.ErrOverrides) {
 		return err, nil
 	}
@@ -135,6 +135,7 @@ func (s *session) plan(ctx context.Context, opts tfcli.PlanOptions, state *tfout
 		run = s.cli.Plan(ctx, opts)
 	}
 	s.host.Settle(run, state.Managed())
+	s.log.DebugContext(ctx, "planned through the provider host", "reads", s.host.Reads())
 	return run
 }
 

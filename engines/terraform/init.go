@@ -36,7 +36,7 @@ func (s *session) init(ctx context.Context) error {
 func (s *session) initPlain(ctx context.Context, opts tfcli.InitOptions) error {
 	err := tfcli.ErrLockFile
 	if s.hasLock {
-		err = s.withPluginCache(ctx, s.cli, s.privatePluginCache(), func() error { return s.cli.Init(ctx, opts) })
+		err = s.withPluginCache(ctx, s.cli, s.privatePluginCache(), func() error { return s.runInit(ctx, opts) })
 	}
 	if errors.Is(err, tfcli.ErrLockFile) {
 		err = s.initInShadow(ctx, opts)
@@ -64,7 +64,7 @@ func (s *session) initInShadow(ctx context.Context, opts tfcli.InitOptions) (err
 		return err
 	}
 	opts.WriteLockFile = true
-	if err := s.cli.Init(ctx, opts); err != nil {
+	if err := s.runInit(ctx, opts); err != nil {
 		return err
 	}
 	used, _ := config.ReadLock(s.cli.Dir)

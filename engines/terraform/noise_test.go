@@ -144,7 +144,7 @@ func TestApplyDuringTheScanIsNotDrift(t *testing.T) {
 	release := root.Cloud.Hold("a")
 	var retried *drift.Error
 	scanner := drift.Scanner{
-		Engines: []drift.Engine{plainEngine(t, root, terraform.Options{})}, RetryDelay: time.Millisecond,
+		Engines: []drift.Engine{newEngine(t, root, terraform.Options{})}, RetryDelay: time.Millisecond,
 		Progress: func(e drift.Event) {
 			if e.Kind == drift.Retrying {
 				retried = e.Error

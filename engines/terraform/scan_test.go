@@ -21,14 +21,54 @@ import (
 // canary is a part of every secret in these tests, and of nothing else.
 const canary = "canary"
 
-// scan scans the roots at and below root, with values shown. Whatever the test
-// is about, the scan must change nothing and let no secret out.
+// scan scans the roots at and below root by both routes, requires the same
+// records of them, and returns those of the plain one.
 func scan(t *testing.T, root *testenv.Root, opts terraform.Options) []drift.Result {
+	t.Helper()
+	hosted := scanOnce(t, root, opts)
+	opts.NoProviderHost = true
+	plain := scanOnce(t, root, opts)
+	if diff := gocmp.Diff(spelled(plain.results, nil), spelled(hosted.results, plain.results)); diff != "" {
+		t.Errorf("the routes differ (-plain +hosted):\n%s", diff)
+	}
+	return plain.results
+}
+
+// spelled spells results as lines. The host may have read what plain did not
+// reach, and may have more to say about a failure.
+func spelled(results, plain []drift.Result) []string {
+	var lines []string
+	for i, result := range results {
+		lines = append(lines, asJSON([]any{result.Target, result.State, result.Notes, cmp.Or(result.Error, &drift.Error{}).Kind}))
+		for j, r := range result.Resources {
+			if i < len(plain) && j < len(plain[i].Resources) && plain[i].Resources[j].Reason == drift.ReasonNotReached {
+				r = plain[i].Resources[j]
+			}
+			if r.Reason == drift.ReasonReadFailed {
+				r.Notes = nil
+			}
+			lines = append(lines, asJSON(r))
+		}
+	}
+	return lines
+}
+
+// A scanned is the outcome of one scan by one route.
+type scanned struct {
+	results []drift.Result
+	log     string
+	engine  *terraform.Engine
+}
+
+// scanOnce scans with values shown. Whatever the test is about, the scan must
+// change nothing and let no secret out.
+func scanOnce(t *testing.T, root *testenv.Root, opts terraform.Options) scanned {
 	t.Helper()
 	checkout, writes := testenv.HashTree(t, root.Dir), len(root.Cloud.Writes())
 	var log strings.Builder
 	opts.Logger = slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	scanner := drift.Scanner{Engines: []drift.Engine{plainEngine(t, root, opts)}, Retries: -1, ShowValues: true}
+	engine := newEngine(t, root, opts)
+	scanner := drift.Scanner{Engines: []drift.Engine{engine}, Retries: -1, ShowValues: true}
 	report, err := scanner.Scan(t.Context())
 	check(t, err)
 
@@ -37,7 +77,18 @@ func scan(t *testing.T, root *testenv.Root, opts terraform.Options) []drift.Resu
 	if output := fmt.Sprintf("%s\n%+v\n%s", asJSON(report), report.Results, &log); strings.Contains(output, canary) {
 		t.Errorf("a secret got out:\n%s", output)
 	}
-	return report.Results
+	return scanned{report.Results, log.String(), engine}
+}
+
+// eachRoute runs a test that acts while a scan runs, and so cannot use scan.
+func eachRoute(t *testing.T, test func(t *testing.T, opts terraform.Options)) {
+	t.Helper()
+	for name, plain := range map[string]bool{"hosted": false, "plain": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, terraform.Options{NoProviderHost: plain})
+		})
+	}
 }
 
 // scanOne is scan for one root and one workspace.
@@ -50,11 +101,9 @@ func scanOne(t *testing.T, root *testenv.Root, opts terraform.Options) drift.Res
 	return results[0]
 }
 
-// plainEngine is for the tests that act while a scan runs. The binary and the
-// environment are the root's, unless opts has others.
-func plainEngine(t *testing.T, root *testenv.Root, opts terraform.Options) *terraform.Engine {
+// newEngine uses the root's binary and environment, unless opts has others.
+func newEngine(t *testing.T, root *testenv.Root, opts terraform.Options) *terraform.Engine {
 	t.Helper()
-	opts.NoProviderHost = true
 	opts.Binary = cmp.Or(opts.Binary, root.Binary)
 	if opts.Env == nil {
 		opts.Env = root.Env

@@ -138,7 +138,8 @@ func (s *session) locate(what string, names []string) ([]string, error) {
 	for _, name := range names {
 		candidates := []string{name}
 		if !filepath.IsAbs(name) {
-			candidates = []string{filepath.Join(s.root.Dir, name), filepath.Join(s.engine.cwd, name)}
+			// Not joined: the system follows a linked root before it takes a "..".
+			candidates = []string{s.root.Dir + string(filepath.Separator) + name, filepath.Join(s.engine.cwd, name)}
 		}
 		i := slices.IndexFunc(candidates, func(path string) bool {
 			_, err := os.Stat(path)

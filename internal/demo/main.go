@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"github.com/driftscan/driftscan/drift"
@@ -37,7 +36,7 @@ func main() {
 }
 
 func run(ctx context.Context, stdout, stderr io.Writer) (err error) {
-	if err := forgetUserSettings(); err != nil {
+	if err := sandbox.ForgetUserSettings(); err != nil {
 		return err
 	}
 	dir, err := os.MkdirTemp("", "demo")
@@ -83,17 +82,6 @@ func run(ctx context.Context, stdout, stderr io.Writer) (err error) {
 		return err
 	}
 	return verify(rep)
-}
-
-// forgetUserSettings unsets whatever could lead a tool to a real account, such
-// as AWS_ENDPOINT_URL_EC2 or TF_CLI_ARGS.
-func forgetUserSettings() (err error) {
-	for _, setting := range os.Environ() {
-		if name, _, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "AWS_") || strings.HasPrefix(name, "TF_") {
-			err = errors.Join(err, os.Unsetenv(name))
-		}
-	}
-	return err
 }
 
 func verify(rep *drift.Report) error {

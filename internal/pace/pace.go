@@ -92,7 +92,7 @@ func (p *Pacer) sent() int {
 }
 
 // throttled slows down, once for all the calls that were in flight together. It
-// starts from the rate that was really reached, which may be far below the limit.
+// starts near the rate that was really reached, which may be far below the limit.
 func (p *Pacer) throttled(sentAfter int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -100,7 +100,7 @@ func (p *Pacer) throttled(sentAfter int) {
 		p.slowdowns++
 		p.growth = 0
 		p.limiter.SetBurst(min(p.limiter.Burst(), laterBurst))
-		p.set(slowDown * min(p.Rate(), max(float64(len(p.recent)), modestRate)))
+		p.set(slowDown * min(p.Rate(), max(2*float64(len(p.recent)), modestRate)))
 	}
 }
 

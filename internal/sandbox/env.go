@@ -1,10 +1,12 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Env returns a whole environment for the tools: dummy AWS credentials, every
@@ -59,4 +61,15 @@ func Environ(env map[string]string) []string {
 	}
 	slices.Sort(list)
 	return list
+}
+
+// ForgetUserSettings unsets whatever could lead a tool to a real account, such
+// as AWS_ENDPOINT_URL_EC2 or TF_CLI_ARGS.
+func ForgetUserSettings() (err error) {
+	for _, setting := range os.Environ() {
+		if name, _, _ := strings.Cut(setting, "="); strings.HasPrefix(name, "AWS_") || strings.HasPrefix(name, "TF_") {
+			err = errors.Join(err, os.Unsetenv(name))
+		}
+	}
+	return err
 }

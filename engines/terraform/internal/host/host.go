@@ -83,6 +83,9 @@ func (h *Host) ForgetSchemas() {
 	}
 }
 
+// Reads returns how many reads of resources have come through the host.
+func (h *Host) Reads() int64 { return h.reads.count.Load() }
+
 // Close stops listening, and kills every provider.
 func (h *Host) Close() {
 	var wg sync.WaitGroup

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cenkalti/backoff/v5"
 	"google.golang.org/protobuf/encoding/protowire"
@@ -29,6 +30,7 @@ const throttleRetries = 3
 // reads makes a root's reads, and remembers those that failed.
 type reads struct {
 	pacer *pace.Pacer
+	count atomic.Int64
 
 	mu     sync.Mutex
 	failed []failedRead
@@ -64,6 +66,7 @@ func (r *reads) paced(ctx context.Context, p *plugin.Process, method string, req
 // that Terraform goes on to the dependents. Settle must then set the record
 // straight, since Terraform takes the resource for read and unchanged.
 func (r *reads) resource(ctx context.Context, p *plugin.Process, request plugin.Message) (plugin.Message, error) {
+	r.count.Add(1)
 	reply, err := r.paced(ctx, p, "ReadResource", request)
 	errs := reply.Errors(replyDiagnostics)
 	if err != nil || len(errs) == 0 {
