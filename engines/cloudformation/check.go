@@ -36,6 +36,10 @@ type check struct {
 	notes   []string
 	err     *drift.Error
 	secrets *drift.Secrets
+	// template is nil if it could not be read. top, the top-level stack, is looked
+	// for only if there is drift to revert.
+	template *template
+	top      *stack
 }
 
 // fail keeps the first error, which the later ones tend to follow from.

@@ -27,6 +27,7 @@ func (c *check) disclose(ctx context.Context) {
 		t, unread = c.templates.get(ctx, c.client, c.stack)
 	}
 
+	c.template = t
 	c.secrets = c.client.credentials.secrets()
 	copies := map[string]bool{}
 	withheld := false
@@ -52,7 +53,11 @@ func (c *check) disclose(ctx context.Context) {
 				return t == nil || t.secretAt(r.Address, keys) ||
 					slices.ContainsFunc(texts, func(text string) bool { return copies[text] && len(text) >= 8 })
 			})
+			r.suppressEquivalent(c.stack)
 		}
+	}
+	if !hopeless(c.err) && slices.ContainsFunc(records, func(r *record) bool { return r.Status.Drifted() }) {
+		c.top = c.client.topOf(ctx, c.stack)
 	}
 	if t == nil && withheld {
 		c.notes = append(c.notes, "Values and chosen names are withheld, because the template that says which are secret could not be read: "+unread.Message+".")

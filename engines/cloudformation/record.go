@@ -15,6 +15,7 @@ type record struct {
 	deployed      bool
 	checkedBefore bool
 	unanswered    bool                      // a run that was not complete said nothing about it
+	partlyRead    bool                      // the detection that gave its row also names it as a failure
 	cause         cause                     // set when Reason is read_failed
 	row           *types.StackResourceDrift // the fresh row that Status comes from
 }
@@ -63,6 +64,7 @@ func (r *record) take(d *detection) {
 		return
 	}
 
+	r.partlyRead = named
 	r.row, r.ID = row, cmp.Or(aws.ToString(row.PhysicalResourceId), r.ID)
 	status := statusOf(row.StackResourceDriftStatus)
 	if status == drift.InSync && len(row.PropertyDifferences) > 0 {

@@ -1,6 +1,7 @@
 package cloudformation
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -17,11 +18,13 @@ const nestedStackType = "AWS::CloudFormation::Stack"
 
 // A stack is known by its ARN: a name can be reused, and an alias is a second one.
 type stack struct {
-	arn, account, region, name string
+	arn, partition, account, region, name string
 
 	// The rest comes from DescribeStacks.
 	described bool
 	parent    string
+	// inputs has every parameter, with "" for the value of those in secretInputs.
+	inputs map[string]string
 	// secretInputs names the parameters that are masked or hold a dynamic reference.
 	secretInputs []string
 }
@@ -32,7 +35,7 @@ func parseStack(id string) (stack, bool) {
 	if err != nil || a.Service != "cloudformation" || len(parts) != 3 || parts[0] != "stack" {
 		return stack{}, false
 	}
-	return stack{arn: id, account: a.AccountID, region: a.Region, name: parts[1]}, true
+	return stack{arn: id, partition: a.Partition, account: a.AccountID, region: a.Region, name: parts[1]}, true
 }
 
 func (s stack) id() string { return s.account + "/" + s.region + "/" + s.name }
@@ -62,10 +65,12 @@ func (r *region) stacks(ctx context.Context, name *string) ([]stack, *drift.Erro
 			if !ok {
 				return found, failf(drift.ErrRead, "DescribeStacks gave a stack whose id is not an ARN")
 			}
-			s.described, s.parent = true, aws.ToString(description.ParentId)
+			s.described, s.parent, s.inputs = true, aws.ToString(description.ParentId), map[string]string{}
 			for _, p := range description.Parameters {
-				if value := aws.ToString(p.ParameterValue); value == "****" || isDynamicReference(value) {
-					s.secretInputs = append(s.secretInputs, aws.ToString(p.ParameterKey))
+				name, value := aws.ToString(p.ParameterKey), aws.ToString(p.ParameterValue)
+				s.inputs[name] = cmp.Or(aws.ToString(p.ResolvedValue), value)
+				if value == "****" || isDynamicReference(value) {
+					s.inputs[name], s.secretInputs = "", append(s.secretInputs, name)
 				}
 			}
 			found = append(found, s)

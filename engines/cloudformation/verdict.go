@@ -105,6 +105,10 @@ func (c *check) result() drift.Result {
 			// IN_SYNC would read as a verdict on a stack that nobody looked at.
 			r.set(drift.NotChecked, drift.ReasonNotTargeted, cause{})
 		}
+		r.Claims = c.claimsOf(r, c.template)
+		if r.Status.Drifted() {
+			r.Remedy = c.remedy(r, c.keyAdditions(r, c.template))
+		}
 		result.Resources = append(result.Resources, r.Resource)
 	}
 	cmp.Or(c.secrets, c.client.credentials.secrets()).ScrubResult(&result)
