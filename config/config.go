@@ -51,7 +51,7 @@ func Load(name string) (*Config, error) {
 	if err != nil {
 		return nil, unreadable(err)
 	}
-	defer file.Close() //nolint:errcheck // it is only read
+	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxSize+1))
 	if err != nil {
 		return nil, unreadable(err)

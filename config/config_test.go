@@ -109,7 +109,7 @@ func TestMistakesNameTheLineAndTheFix(t *testing.T) {
 		"ignore:\n  - type: a":            `f:2: the rule has no reason / Add`,
 		"ignore:\n  -\n":                  `f:2: the rule would ignore everything`,
 		"severity:\n  - type: a":          `f:2: the rule needs a severity / Use low`,
-		rule + "adress: a":                `f:3: unknown key "adress" / Did you mean "address"?`,
+		rule + "addrss: a":                `f:3: unknown key "addrss" / Did you mean "address"?`,
 		rule + "path:\n    type: a":       `f:3: the value is empty`,
 		rule + "labels: {}":               `f:3: there are no labels`,
 		rule + "value:\n    path: a":      `f:3: the value is empty / Write null`,

@@ -26,7 +26,7 @@ func ExampleText() {
 	// DRIFTED: 1 resource drifted in 1 of 1 target
 	//
 	// DRIFTED  prod                          1 modified, 1 in sync
-	//   medium ~ bucket.logs
+	//   high   ~ bucket.logs
 	//            ~ acl  "private" -> "public-read"
 	//
 	// Scanned 1 target in 0s: 1 modified, 1 in sync.

@@ -67,7 +67,10 @@ func TestSchemaListsEveryField(t *testing.T) {
 	doc := tree(t, readFile(t, "../docs/report.schema.json")).(object)
 	defs := doc["$defs"].(object)
 	defs["Report"] = doc
-	for _, record := range []any{drift.Report{}, drift.Result{}, drift.Target{}, drift.State{}, drift.Error{}, drift.Resource{}, drift.Difference{}} {
+	for _, record := range []any{
+		drift.Report{}, drift.Result{}, drift.Target{}, drift.State{}, drift.Error{}, drift.Resource{}, drift.Difference{},
+		drift.Remedy{}, drift.Step{}, drift.RuleNotice{},
+	} {
 		recordType := reflect.TypeOf(record)
 		listed := defs[recordType.Name()].(object)["properties"].(object)
 		for field := range recordType.Fields() {

@@ -60,6 +60,8 @@ var genResource = rapid.Custom(func(t *rapid.T) drift.Resource {
 	switch res.Status {
 	case drift.Modified:
 		res.Differences = rapid.SliceOfN(genDifference, 0, 3).Draw(t, "differences")
+		res.Remedy.Revert = []drift.Step{{Text: hostile.Draw(t, "step"), Command: hostile.Draw(t, "command")}}
+		res.Suppressed = []drift.Difference{{Path: hostile.Draw(t, "ignored"), Kind: drift.Add, Why: hostile.Draw(t, "why"), Ignored: true}}
 	case drift.NotChecked:
 		res.Reason = rapid.SampledFrom([]drift.Reason{drift.ReasonStale, drift.ReasonUnsupported}).Draw(t, "reason")
 	}
@@ -75,14 +77,18 @@ var genReport = rapid.Custom(func(t *rapid.T) *drift.Report {
 			results[i].Error = &drift.Error{Kind: drift.ErrRead, Message: hostile.Draw(t, "message"), Hint: hostile.Draw(t, "hint")}
 		}
 	}
-	return scanned(rapid.Bool().Draw(t, "showValues"), results...)
+	rep := scanned(rapid.Bool().Draw(t, "showValues"), results...)
+	rep.RuleNotices = []drift.RuleNotice{{Problem: drift.RuleUnused, Source: "f:1", Match: hostile.Draw(t, "match"), Reason: hostile.Draw(t, "reason")}}
+	return rep
 })
 
 var (
 	logCommand = regexp.MustCompile(`(?m)##\w*\[|^\s*::`)
 	sgr        = regexp.MustCompile("\x1b\\[[0-9;]*m")
 	// ownStart matches how the report's own lines begin.
-	ownStart = regexp.MustCompile(`^(?:$|(?:DRIFTED|UNKNOWN|IN_SYNC|NOT_CHECKED)\b|Scanned \d|  (?:medium|error|hint|note|failed|unread|also)\b| {11}[-+~( ]| {11}note:| *\|(?: |$))`)
+	ownStart = regexp.MustCompile(`^(?:$|(?:DRIFTED|UNKNOWN|IN_SYNC|NOT_CHECKED)\b|Scanned \d|  (?:low|medium|high|error|hint|note|failed|unread|also|muted|rule)\b` +
+		`|Ignore rules to review$| {11}[-+~( ]| {11}(?:note|revert):| *\|(?: |$))`)
+	finding = regexp.MustCompile(`^  (?:low|medium|high)`)
 )
 
 func wantInert(t *rapid.T, text string) {
@@ -100,10 +106,10 @@ func TestHostileTextStaysText(t *testing.T) {
 		wantInert(t, text)
 		findings := 0
 		for line := range strings.SplitSeq(text, "\n") {
-			if !ownStart.MatchString(line) || width > 0 && utf8.RuneCountInString(line) > width {
+			if !ownStart.MatchString(line) || width > 0 && !strings.HasPrefix(strings.TrimSpace(line), "$ ") && utf8.RuneCountInString(line) > width {
 				t.Fatalf("the line %q is forged or too long, in\n%s", line, text)
 			}
-			if strings.HasPrefix(line, "  medium") {
+			if finding.MatchString(line) {
 				findings++
 			}
 		}

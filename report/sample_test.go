@@ -92,10 +92,10 @@ func openPort(port int) object {
 	return object{"protocol": "tcp", "from_port": port, "to_port": port, "cidr_blocks": []any{"0.0.0.0/0"}, "self": false, "description": ""}
 }
 
-// sample uses every field of every record.
+// sample, together with ruled, uses every field of every record.
 func sample() *drift.Report {
 	group := resource("aws_security_group.app", drift.Modified, add("ingress", openPort(22)), remove("tags.Team", "web"))
-	group.ID, group.Severity = "sg-0a1b2c", drift.High
+	group.ID = "sg-0a1b2c"
 	group.Differences[0].Key, group.Differences[0].Note = "sg-0a1b2c/ingress/22", "a root that was not scanned may own this"
 	group.Claims = []string{"sg-0a1b2c/ingress/443"}
 	owner := add("tags.Owner", "ops")
@@ -105,7 +105,6 @@ func sample() *drift.Report {
 		change("quota", json.Number("9007199254740993"), nil),
 		change("password", drift.Sensitive("before-"+canary), drift.Sensitive(canary)),
 		add("config", object{"timeout": 3, "token": canary}))
-	function.Severity = drift.Low
 
 	network := root("infra/network#prod", function, group,
 		resource("aws_vpc.main", drift.InSync),
@@ -125,6 +124,10 @@ func sample() *drift.Report {
 		root("infra/draft", unread("aws_vpc.next", drift.ReasonNotApplied)),
 		failedRoot("infra/slow", drift.AsError(context.Canceled)))
 	rep.Error = drift.AsError(context.Canceled)
+	_ = rep.Apply(drift.Rules{Severity: []drift.SeverityRule{ // they are valid
+		{Match: drift.Match{Type: "aws_lambda_function"}, Severity: drift.Low},
+		{Match: drift.Match{Address: "Queue"}, Severity: drift.Medium},
+	}})
 	return rep
 }
 

@@ -38,6 +38,20 @@ func countsText(c drift.Counts) string {
 	return strings.Join(parts, ", ")
 }
 
+// targetCounts is what the heading of a target says about its records.
+func targetCounts(result *drift.Result) string {
+	text := countsText(result.Counts())
+	if result.Changes > 0 {
+		text += ", " + plural(result.Changes, "planned change")
+	} else if result.IgnoredChanges > 0 {
+		text += ", " + plural(result.IgnoredChanges, "planned change") + " ignored"
+	}
+	if n := suppressedIn(*result); n > 0 {
+		text += fmt.Sprintf(", %d suppressed", n)
+	}
+	return strings.TrimPrefix(text, ", ")
+}
+
 func suppressedIn(results ...drift.Result) int {
 	n := 0
 	for _, result := range results {
@@ -52,7 +66,7 @@ func suppressedIn(results ...drift.Result) int {
 func headline(rep *drift.Report) string {
 	drifted, failed := 0, 0
 	for _, result := range rep.Results {
-		if result.Status() == drift.VerdictDrifted {
+		if c := result.Counts(); c.Modified+c.Deleted > 0 {
 			drifted++
 		}
 		if result.Failed() {
@@ -63,6 +77,9 @@ func headline(rep *drift.Report) string {
 	var parts []string
 	if drifted > 0 {
 		parts = append(parts, fmt.Sprintf("%s drifted in %d of %s", plural(counts.Modified+counts.Deleted, "resource"), drifted, targets))
+	}
+	if n := rep.Changes(); n > 0 {
+		parts = append(parts, plural(n, "planned change"))
 	}
 	if failed > 0 {
 		parts = append(parts, fmt.Sprintf("%d of %s could not be fully scanned", failed, targets))

@@ -46,6 +46,7 @@ func Text(w io.Writer, rep *drift.Report, opts *Options) error {
 			p.line(detailIndent, label(red, "also"), span{plain, "in " + plural(len(rest), "more target") + ": " + someOf(names)})
 		}
 	}
+	p.ruleNotices(rep.RuleNotices)
 	if len(targets) > 0 {
 		p.newline()
 		p.line(0, span{plain, closing(rep)})
@@ -60,12 +61,13 @@ type target struct {
 	drifted []*drift.Resource // worst first
 	unread  []*drift.Resource
 	noted   []*drift.Resource // in sync, with notes
+	ignored []ignoredDrift
 }
 
 func worstFirst(results []drift.Result) []target {
 	targets := make([]target, len(results))
 	for i := range results {
-		t := target{Result: &results[i], verdict: results[i].Status()}
+		t := target{Result: &results[i], verdict: results[i].Status(), ignored: ignoredIn(&results[i])}
 		for j := range t.Resources {
 			switch res := &t.Resources[j]; {
 			case res.Status.Drifted():
@@ -86,6 +88,9 @@ func worstFirst(results []drift.Result) []target {
 func (t target) rank() int {
 	switch t.verdict {
 	case drift.VerdictDrifted:
+		if len(t.drifted) == 0 { // it has only planned changes
+			return 3 + drift.Medium.Rank()
+		}
 		return 3 + t.drifted[0].Severity.Rank()
 	case drift.VerdictUnknown:
 		return 2
@@ -104,7 +109,7 @@ type likeness struct {
 }
 
 func (t target) likeness() likeness {
-	if t.Error == nil || len(t.Resources)+len(t.Notes) > 0 {
+	if t.Error == nil || len(t.Resources)+len(t.Notes)+t.Changes > 0 {
 		return likeness{unique: t.Result}
 	}
 	return likeness{nil, t.Error.Kind, t.Target.Engine, strings.TrimPrefix(t.Error.Message, t.Target.ID+": "), t.Error.Hint}
@@ -112,7 +117,7 @@ func (t target) likeness() likeness {
 
 // isBrief reports whether the target takes a single line.
 func (t target) isBrief() bool {
-	return t.Error == nil && len(t.drifted)+len(t.unread)+len(t.noted)+len(t.Notes) == 0
+	return t.Error == nil && len(t.drifted)+len(t.unread)+len(t.noted)+len(t.ignored)+len(t.Notes) == 0
 }
 
 func targetName(t drift.Target) string {
@@ -128,10 +133,7 @@ func (p *page) target(t target, withEngine bool) {
 	if withEngine {
 		heading = append(heading, span{dim, "  " + t.Target.Engine})
 	}
-	counts := countsText(t.Counts())
-	if n := suppressedIn(*t.Result); n > 0 {
-		counts += fmt.Sprintf(", %d suppressed", n)
-	}
+	counts := targetCounts(t.Result)
 	if counts != "" {
 		gap := min(p.width, defaultWidth) - len(counts)
 		for _, s := range heading {
@@ -141,11 +143,14 @@ func (p *page) target(t target, withEngine bool) {
 	}
 	p.line(detailIndent, heading...)
 
+	remedies := remedyPrinter{p, map[string]string{}}
 	for _, res := range t.drifted {
 		p.drifted(res)
+		remedies.remedy(res)
 	}
 	p.failure(t.Error)
 	p.unread(t.unread)
+	p.ignored(t.ignored)
 	p.byNotes(label(cyan, "note"), "", t.noted)
 	for _, note := range t.Notes {
 		p.paragraph(detailIndent, label(cyan, "note"), note)
@@ -174,6 +179,9 @@ func (p *page) drifted(res *drift.Resource) {
 	}
 	if res.Status == drift.Modified && len(res.Differences)+len(res.Notes) == 0 {
 		p.line(differenceIndent, under(dim, "(the engine did not say what changed)"))
+	}
+	if text, ok := reasonTexts[res.Reason]; ok && len(res.Notes) == 0 {
+		p.notes([]string{text})
 	}
 	p.notes(res.Notes)
 }

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/config"
+	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 	"github.com/spf13/cobra"
 
+	"github.com/driftscan/driftscan/config"
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/cloudformation"
 	"github.com/driftscan/driftscan/engines/terraform"
@@ -56,9 +57,10 @@ func (e *estate) addFlags(cmd *cobra.Command) {
 
 func (e *estate) hasStacks() bool { return e.allStacks || len(e.cloudFormation.Stacks) > 0 }
 
-// choose settles what to scan. A flag that no engine would read is an error,
-// since its user expects something to be scanned that would not be.
-func (e *estate) choose(cmd *cobra.Command, paths []string) error {
+// choose settles what to scan: what the command line names, or else what the file
+// does. A flag that no engine would read is an error, since its user expects
+// something to be scanned that would not be.
+func (e *estate) choose(cmd *cobra.Command, paths []string, file *config.Config) error {
 	switch {
 	case slices.Contains(paths, ""):
 		return errors.New("a PATH is empty")
@@ -68,6 +70,12 @@ func (e *estate) choose(cmd *cobra.Command, paths []string) error {
 		return errors.New("give either --stack or --all-stacks")
 	case e.concurrency < 0 || e.terraform.Parallelism < 0:
 		return errors.New("--concurrency and --parallelism must not be negative")
+	}
+	if len(paths) == 0 && !e.hasStacks() {
+		paths, e.cloudFormation.Stacks, e.allStacks = file.Terraform.Paths, file.CloudFormation.Stacks, file.CloudFormation.AllStacks
+	}
+	if len(e.cloudFormation.Regions) == 0 {
+		e.cloudFormation.Regions = file.CloudFormation.Regions
 	}
 	e.paths = paths
 	switch {
@@ -85,7 +93,7 @@ func (e *estate) choose(cmd *cobra.Command, paths []string) error {
 // open returns the engines. The caller must call closeAll after using them.
 func (e *estate) open(ctx context.Context, logger *slog.Logger) (engines []drift.Engine, closeAll func() error, err error) {
 	if e.hasStacks() {
-		cfg, err := config.LoadDefaultConfig(ctx, config.WithSharedConfigProfile(e.profile))
+		cfg, err := awsconfig.LoadDefaultConfig(ctx, awsconfig.WithSharedConfigProfile(e.profile))
 		if err != nil {
 			return nil, nil, drift.Errorf(drift.ErrConfiguration, "loading the AWS configuration: %w", err)
 		}

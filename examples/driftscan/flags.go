@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/driftscan/driftscan/config"
+	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -57,6 +59,38 @@ func (g flagGroup) refuse(needs string) (err error) {
 	return err
 }
 
+// A configFlag is the name of the configuration file, if one was given.
+type configFlag struct{ name string }
+
+func (c *configFlag) add(cmd *cobra.Command) {
+	cmd.Flags().Func("config", "read settings and rules from this `file` (default: "+config.DefaultFile+", if there is one)", func(name string) error {
+		if c.name = name; name == "" {
+			return errors.New("a value is empty")
+		}
+		return nil
+	})
+	cobra.CheckErr(cmd.MarkFlagFilename("config", "yaml", "yml"))
+}
+
+func (c *configFlag) load() (*config.Config, error) {
+	if c.name == "" {
+		return config.LoadDefault(".")
+	}
+	return config.Load(c.name)
+}
+
+func addFailOnFlag(cmd *cobra.Command, least *drift.Severity) {
+	cmd.Flags().Func("fail-on", "the least `severity` that exits with 2: low (default), medium, high or none", func(text string) (err error) {
+		*least, err = drift.ParseFailOn(text)
+		return err
+	})
+	completeWith(cmd, "fail-on", "low", "medium", "high", "none")
+}
+
+func completeWith(cmd *cobra.Command, flag string, choices ...cobra.Completion) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+}
+
 func addFormatFlag(cmd *cobra.Command, name *string) {
 	var names []string
 	var choices []cobra.Completion
@@ -65,5 +99,5 @@ func addFormatFlag(cmd *cobra.Command, name *string) {
 		choices = append(choices, cobra.CompletionWithDesc(format.Name, format.Description))
 	}
 	cmd.Flags().StringVar(name, "format", names[0], "the report's `format`: "+strings.Join(names, ", "))
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+	completeWith(cmd, "format", choices...)
 }

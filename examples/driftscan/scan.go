@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,8 @@ import (
 // A scan holds the settings of the scan command.
 type scan struct {
 	estate                             estate
+	config                             configFlag
+	failOn                             drift.Severity
 	format                             string
 	timeout                            time.Duration
 	showValues, strict, quiet, verbose bool
@@ -27,8 +30,8 @@ func newScanCommand() *cobra.Command {
 		Use:   "scan [PATH...]",
 		Short: "Scan Terraform roots and CloudFormation stacks",
 		Long: `Scan the Terraform roots at or below each PATH, and the CloudFormation stacks
-that --stack or --all-stacks names. With neither, scan the current directory.
-The report goes to stdout, and progress to stderr.
+that --stack or --all-stacks names. With neither, scan what driftscan.yaml names,
+or else the current directory. The report goes to stdout, and progress to stderr.
 
 Exit codes: 0 no drift, 1 the scan failed somewhere, 2 drift, 3 both.`,
 		Example: `  driftscan scan
@@ -41,7 +44,9 @@ Exit codes: 0 no drift, 1 the scan failed somewhere, 2 drift, 3 both.`,
 	s.estate.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.SortFlags = false
+	s.config.add(cmd)
 	addFormatFlag(cmd, &s.format)
+	addFailOnFlag(cmd, &s.failOn)
 	flags.BoolVar(&s.showValues, "show-values", false, "also show values that are withheld only as a precaution")
 	flags.BoolVar(&s.strict, "strict", false, "fail when a resource cannot be checked, such as one of an unsupported type")
 	flags.DurationVar(&s.timeout, "timeout", 0, "stop after this long, such as 20m, and report what was found (default: an hour for each target)")
@@ -58,7 +63,11 @@ func (s *scan) run(cmd *cobra.Command, paths []string) error {
 	if s.timeout < 0 {
 		return errors.New("--timeout must not be negative")
 	}
-	if err := s.estate.choose(cmd, paths); err != nil {
+	file, err := s.config.load()
+	if err != nil {
+		return err
+	}
+	if err := s.estate.choose(cmd, paths, file); err != nil {
 		return err
 	}
 	ctx, stderr := cmd.Context(), cmd.ErrOrStderr()
@@ -76,7 +85,7 @@ func (s *scan) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 
-	scanner := drift.Scanner{Engines: engines, ShowValues: s.showValues, TargetTimeout: s.timeout}
+	scanner := drift.Scanner{Engines: engines, Rules: file.Rules, ShowValues: s.showValues, TargetTimeout: s.timeout}
 	stopProgress := func() {}
 	if !s.quiet {
 		scanner.Progress, stopProgress = report.Progress(stderr, &report.ProgressOptions{Plain: s.verbose})
@@ -86,8 +95,8 @@ func (s *scan) run(cmd *cobra.Command, paths []string) error {
 
 	// Closing comes first, since a pager can block the report for ever.
 	closeErr := closeEngines()
-	code := rep.ExitCode(&drift.ExitOptions{Strict: s.strict})
-	if code != rep.ExitCode(nil) {
+	code := rep.ExitCode(&drift.ExitOptions{Strict: s.strict, FailOn: cmp.Or(s.failOn, file.FailOn)})
+	if code&drift.ExitFailed != 0 && !rep.Failed() {
 		printError(stderr, errors.New("some resources could not be checked, which --strict counts as a failure"))
 	}
 	if err := format.Write(cmd.OutOrStdout(), rep, nil); err != nil {
