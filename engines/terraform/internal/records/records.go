@@ -12,7 +12,7 @@ import (
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/terraform/internal/addr"
 	"github.com/driftscan/driftscan/engines/terraform/internal/config"
-	"github.com/driftscan/driftscan/engines/terraform/internal/diff"
+	"github.com/driftscan/driftscan/engines/terraform/internal/explain"
 	"github.com/driftscan/driftscan/engines/terraform/internal/tfout"
 )
 
@@ -22,6 +22,8 @@ type Input struct {
 	Objects  []tfout.Object
 	Run      *tfout.Run
 	Declared *config.Declarations
+	// Attributes finds the code of an instance. The default is that of Declared.
+	Attributes func(address string) config.Attributes
 	// Narrowed limits the scan to Targets.
 	Narrowed bool
 	Targets  []string
@@ -38,7 +40,8 @@ type instance struct {
 	// change is its entry in the plan's drift, or nil.
 	change *tfjson.ResourceChange
 	// block is nil if the code no longer has it.
-	block *config.Declared
+	block   *config.Declared
+	finding explain.Finding
 }
 
 type builder struct {
@@ -53,6 +56,7 @@ type builder struct {
 func Build(in Input) drift.Result {
 	b := newBuilder(in)
 	b.findings = b.readDiagnostics()
+	b.explain()
 	var result drift.Result
 	for _, i := range b.instances {
 		result.Resources = append(result.Resources, b.record(i))
@@ -64,6 +68,9 @@ func Build(in Input) drift.Result {
 }
 
 func newBuilder(in Input) *builder {
+	if in.Attributes == nil {
+		in.Attributes = in.Declared.Attributes
+	}
 	b := &builder{Input: in, objects: map[string]int{}}
 	changes, moves := map[string]*tfjson.ResourceChange{}, maps.Clone(in.Run.Stream.Moves)
 	if plan := in.Run.Plan; plan != nil {
@@ -91,7 +98,7 @@ func newBuilder(in Input) *builder {
 }
 
 func (b *builder) record(i instance) drift.Resource {
-	r := drift.Resource{Address: i.Address, Type: i.Type, Status: drift.NotChecked, Notes: b.remarks(i)}
+	r := drift.Resource{Address: i.Address, Type: i.Type, Status: drift.NotChecked, Notes: b.remarks(i), Claims: i.finding.Claims}
 	r.ID, _ = i.Attributes["id"].(string)
 	if slices.Contains(i.Sensitive, any(r.ID)) || i.block != nil && idIsSensitive(i) {
 		r.ID = drift.Withheld
@@ -110,13 +117,7 @@ func (b *builder) record(i instance) drift.Resource {
 	case action == tfjson.ActionDelete:
 		r.Status = drift.Deleted
 	default:
-		if action != "" {
-			r.Status = drift.Modified
-			b.compare(i, &r)
-		}
-		if r.Status != drift.Modified {
-			r.Status, r.Reason = b.unchanged(i)
-		}
+		b.compare(i, &r)
 	}
 	return r
 }
@@ -139,27 +140,6 @@ func (b *builder) action(i instance) tfjson.Action {
 		return tfjson.Action(b.Run.Stream.Drift[i.Address])
 	}
 	return ""
-}
-
-// compare fills in the differences. An update in which none can be seen stays
-// MODIFIED, unless all of it is explained.
-func (b *builder) compare(i instance, r *drift.Resource) {
-	if i.change == nil {
-		return
-	}
-	change := i.change.Change
-	r.Differences, r.Suppressed = diff.Compare("", change.Before, change.After, maskOf(i))
-	if len(r.Differences) == 0 && len(r.Suppressed) > 0 {
-		r.Status = drift.InSync
-	}
-}
-
-func maskOf(i instance) diff.Mask {
-	mask := diff.MaskOf(i.change.Change.BeforeSensitive, i.change.Change.AfterSensitive)
-	if i.block != nil {
-		mask = mask.With(i.block.Sensitive)
-	}
-	return mask
 }
 
 // unchanged judges an instance in which the plan shows no change.

@@ -1,0 +1,183 @@
+package explain
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/driftscan/driftscan/engines/terraform/internal/diff"
+	"github.com/driftscan/driftscan/internal/claim"
+)
+
+type object struct {
+	Object
+	// now is After if the object was read, and otherwise Before.
+	now      attrs
+	changed  map[string]bool
+	scope    claim.Scope
+	provider string
+	aliased  bool
+}
+
+// holdsSecret reports whether a sensitive attribute, other than those excepted, has a value.
+func (o *object) holdsSecret(except ...string) bool {
+	if !o.Mask.Any() {
+		return false
+	}
+	for _, side := range []attrs{o.Before, o.now} {
+		for name, value := range side {
+			if o.Mask.Member(name).Any() && !diff.IsEmpty(value) && !slices.Contains(except, name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// An estate is the objects of one state, indexed.
+type estate struct {
+	objects []*object
+	byType  map[string][]*object
+	// claimed holds the keys that the objects claim, and counted the counts among them.
+	claimed map[string]bool
+	counted map[index]bool
+	// The indexes are built when they are first asked for.
+	indexes   map[index]map[string][]link
+	relatives *relatives
+}
+
+// An index finds the objects of a type by the values under some paths.
+type index struct{ typ, paths string }
+
+// A link is an object that had a value in the state, has it now, or both.
+type link struct {
+	*object
+	was, is bool
+}
+
+func newEstate(objects []Object, callers []string) *estate {
+	e := &estate{
+		byType: map[string][]*object{}, claimed: map[string]bool{}, counted: map[index]bool{},
+		indexes: map[index]map[string][]link{},
+	}
+	for _, in := range objects {
+		o := &object{Object: in, now: in.Before}
+		if o.Read {
+			o.now, o.changed = o.After, changedAttributes(o.Before, o.After)
+		}
+		o.provider, o.aliased = o.Code.Provider()
+		e.objects = append(e.objects, o)
+		typ := cmp.Or(typeAliases[o.Type], o.Type)
+		e.byType[typ] = append(e.byType[typ], o)
+	}
+	e.locate(callers)
+	return e
+}
+
+func (e *estate) find(typ, paths, value string) []link {
+	if len(e.byType[typ]) == 0 {
+		return nil
+	}
+	key := index{typ, paths}
+	if e.indexes[key] == nil {
+		byValue := map[string][]link{}
+		for _, o := range e.byType[typ] {
+			before, now := texts(o.Before, paths), texts(o.now, paths)
+			for _, v := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(before, now)))) {
+				_, was := slices.BinarySearch(before, v)
+				_, is := slices.BinarySearch(now, v)
+				byValue[v] = append(byValue[v], link{o, was, is})
+			}
+		}
+		e.indexes[key] = byValue
+	}
+	return e.indexes[key][value]
+}
+
+// siblings returns the objects that name parent in the way that r describes.
+func (e *estate) siblings(parent *object, r relation) []link {
+	if len(e.byType[r.typ]) == 0 {
+		return nil
+	}
+	var links []link
+	for _, name := range texts(parent.now, cmp.Or(r.by, defaultNames)) {
+		for _, l := range e.find(r.typ, r.ref, name) {
+			if worldwide.MatchString(name) || parent.Type == "aws_s3_bucket" || livesBeside(parent, l.object) {
+				links = append(links, l)
+			}
+		}
+	}
+	return links
+}
+
+var (
+	// worldwide matches the names that mean the same in every account and region.
+	worldwide = regexp.MustCompile(`^(?:arn:[^:]*:[^:]*:[^:]*:\d{12}:|https?://)|^[a-z-]+-[0-9a-f]{8,17}$|^[0-9a-f-]{36}$|^Z[A-Z0-9]{9,}$`)
+	accountID = regexp.MustCompile(`^\d{12}$`)
+)
+
+// livesBeside reports whether a plain name means the same to both objects.
+func livesBeside(a, b *object) bool {
+	switch {
+	case a.scope.Region != "" && b.scope.Region != "" && a.scope.Region != b.scope.Region:
+		return false
+	case a.scope.Account != "" && b.scope.Account != "":
+		return a.scope.Account == b.scope.Account
+	case a.provider != "" && a.provider == b.provider:
+		return true
+	}
+	return a.scope.Account == b.scope.Account && !a.aliased && !b.aliased
+}
+
+// locate gives each object its account and region. One that does not name its
+// account has that of its provider configuration, or of the whole root, if that
+// is a single one.
+func (e *estate) locate(callers []string) {
+	const several = "several"
+	byProvider, ofRoot := map[string]string{}, ""
+	join := func(known, account string) string {
+		if known == "" || known == account {
+			return account
+		}
+		return several
+	}
+	for _, account := range callers {
+		ofRoot = join(ofRoot, account)
+	}
+	for _, o := range e.objects {
+		if !strings.HasPrefix(o.Type, "aws_") {
+			continue
+		}
+		if o.scope = ownScope(o); o.scope.Account != "" {
+			byProvider[o.provider] = join(byProvider[o.provider], o.scope.Account)
+			ofRoot = join(ofRoot, o.scope.Account)
+		}
+	}
+	for _, o := range e.objects {
+		if o.scope.Account != "" || o.provider == "" {
+			continue
+		}
+		account := byProvider[o.provider]
+		if account == "" && !o.aliased {
+			account = ofRoot
+		}
+		if accountID.MatchString(account) {
+			o.scope.Account = account
+		}
+	}
+}
+
+func ownScope(o *object) claim.Scope {
+	own := claim.ScopeOf(text(o.Before["arn"]))
+	scope := claim.Scope{Region: cmp.Or(text(o.Before["region"]), own.Region)}
+	candidates := []string{own.Account, text(o.Before["owner_id"]), o.Account}
+	if strings.HasPrefix(o.Type, "aws_iam_") {
+		// A policy can be attached only in its own account.
+		candidates = append(candidates, claim.ScopeOf(text(o.Before["policy_arn"])).Account)
+	}
+	if i := slices.IndexFunc(candidates, accountID.MatchString); i >= 0 {
+		scope.Account = candidates[i]
+	}
+	return scope
+}
