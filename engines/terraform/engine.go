@@ -103,7 +103,9 @@ func folder(path string) (string, error) {
 func (*Engine) Name() string { return Name }
 
 // Concurrency returns how many roots to scan at once.
-func (e *Engine) Concurrency() int { return cmp.Or(e.opts.Concurrency, min(runtime.GOMAXPROCS(0), 8)) }
+func (e *Engine) Concurrency() int {
+	return cmp.Or(e.opts.Concurrency, min(runtime.GOMAXPROCS(0)+2, 8))
+}
 
 // Close releases what the engine keeps between roots. Call it after the last scan.
 func (e *Engine) Close() error { return e.cache.close() }

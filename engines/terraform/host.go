@@ -87,7 +87,7 @@ func (s *session) provider(ctx context.Context, locked config.LockedProvider) (h
 	schema, err := cache.Schema(ctx, pkg, func() (*plugin.Schema, error) {
 		// Every root gets this schema, so it must owe nothing to this one.
 		neutral := launch
-		neutral.Dir, neutral.Env = launch.Group.Dir, tfcli.Env{"PATH": launch.Env["PATH"], "HOME": launch.Group.Dir}
+		neutral.Dir, neutral.Env = launch.Group.Dir, tfcli.Env{"PATH": launch.Env["PATH"], "HOME": launch.Group.Dir, "GOGC": launch.Env["GOGC"]}
 		process, err := plugin.Start(ctx, neutral)
 		if err != nil {
 			return nil, err

@@ -36,8 +36,8 @@ type Options struct {
 	// NOT_CHECKED, with the reason not_targeted.
 	Targets []string
 
-	// Concurrency is how many roots are scanned at once. The default is the
-	// number of processors, at most 8.
+	// Concurrency is how many roots are scanned at once. The default is two
+	// more than the number of processors, and at most 8.
 	Concurrency int
 
 	// AllowEmptyState accepts a workspace that manages nothing. By default that

@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -11,13 +10,17 @@ import (
 	"github.com/driftscan/driftscan/engines/terraform/internal/tfout"
 )
 
+// largeState is a number of objects.
+const largeState = 2000
+
 // scanWorkspace scans a workspace that exists.
 func (s *session) scanWorkspace(ctx context.Context, workspace string) drift.Result {
 	s.cli.Workspace = workspace
-	state, err := s.cli.State(ctx)
+	state, err := s.state(ctx)
 	if err != nil {
 		return drift.Result{Error: drift.AsError(err)}
 	}
+	s.cli.Large = len(state.Objects) > largeState
 	in := records.Input{
 		Objects: state.Managed(), Declared: s.tree.Declare(s.inputs, workspace), Scrub: s.secrets.Scrub,
 		Validate: func() []tfout.Diagnostic { return s.cli.Validate(ctx) },
@@ -35,8 +38,10 @@ func (s *session) scanWorkspace(ctx context.Context, workspace string) drift.Res
 		in.Run = &tfout.Run{Stream: tfout.ParseStream(nil)}
 		result = records.Build(in)
 	default:
-		result = s.refresh(ctx, in, state)
-		s.confirm(ctx, state, &result)
+		result = s.refresh(ctx, &in, state)
+		if result.Status() != drift.VerdictInSync || readOthers(in.Run, state) {
+			s.confirm(ctx, state, &result)
+		}
 	}
 	if state.Lineage != "" {
 		result.State = &drift.State{Lineage: state.Lineage, Serial: state.Serial}
@@ -54,12 +59,12 @@ func errNoState(state *tfout.State, workspace string) *drift.Error {
 
 // refresh reads the resources, and plans again where another kind of plan
 // would read more of them.
-func (s *session) refresh(ctx context.Context, in records.Input, state *tfout.State) drift.Result {
+func (s *session) refresh(ctx context.Context, in *records.Input, state *tfout.State) drift.Result {
 	plan := func(opts tfcli.PlanOptions) drift.Result {
 		if in.Run = s.plan(ctx, opts, state); in.Run.Plan != nil {
 			s.learnPlan(in.Run.Plan, in.Declared)
 		}
-		return records.Build(in)
+		return records.Build(*in)
 	}
 	opts := tfcli.PlanOptions{Parallelism: s.engine.opts.Parallelism}
 	// A target that the state lacks may be the new address of a move.
@@ -92,28 +97,4 @@ func better(first, second drift.Result) drift.Result {
 		return first
 	}
 	return second
-}
-
-// confirm withdraws what was read if the state moved meanwhile. The scan holds
-// no lock, and an apply's own changes would look like drift.
-func (s *session) confirm(ctx context.Context, before *tfout.State, result *drift.Result) {
-	if ctx.Err() != nil {
-		return
-	}
-	after, err := s.cli.State(ctx)
-	if err != nil {
-		result.Error = cmp.Or(result.Error, drift.AsError(err))
-		return
-	}
-	if after.Lineage == before.Lineage && after.Serial == before.Serial {
-		return
-	}
-	result.Error = drift.Errorf(drift.ErrBusy, "the state changed during the scan (serial %d, then %d)", before.Serial, after.Serial).
-		WithHint("An apply was running. Scan again when it has finished.")
-	result.Error.Transient = true
-	for i, r := range result.Resources {
-		if r.Status != drift.NotChecked {
-			result.Resources[i] = drift.Resource{Address: r.Address, Type: r.Type, ID: r.ID, Status: drift.NotChecked, Reason: drift.ReasonStale}
-		}
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/driftscan/driftscan/engines/terraform/internal/plugin"
 )
@@ -21,8 +22,12 @@ type pool struct {
 	spare *worker
 }
 
-// A connection's fields are guarded by its pool's mutex.
+// A connection is one instance of the provider in Terraform.
 type connection struct {
+	// validation is the latest request to validate the provider's configuration.
+	validation atomic.Pointer[call]
+
+	// These are guarded by the pool's mutex.
 	own   *worker
 	ended bool
 }

@@ -31,6 +31,7 @@ const (
 	forward
 	answerSchema
 	answerIdentities
+	validateProvider
 	configure
 	readResource
 	readData
@@ -43,11 +44,11 @@ const (
 var treatments = map[string]treatment{
 	"GetSchema": answerSchema, "GetProviderSchema": answerSchema, plugin.IdentityMethod: answerIdentities,
 	"Configure": configure, "ConfigureProvider": configure,
+	"PrepareProviderConfig": validateProvider, "ValidateProviderConfig": validateProvider,
 	"ReadResource": readResource, "ReadDataSource": readData,
 	"Stop": stop, "StopProvider": stop,
 
 	"GetMetadata": forward, "GetFunctions": forward, "CallFunction": forward,
-	"PrepareProviderConfig": forward, "ValidateProviderConfig": forward,
 	"ValidateResourceTypeConfig": forward, "ValidateResourceConfig": forward,
 	"ValidateDataSourceConfig": forward, "ValidateDataResourceConfig": forward,
 	"ValidateEphemeralResourceConfig": forward, "ValidateListResourceConfig": forward, "ValidateActionConfig": forward,
@@ -84,6 +85,9 @@ func (s *server) answer(ctx context.Context, method string, request plugin.Messa
 		return schema.Provider, nil
 	case how == answerIdentities && schema != nil:
 		return schema.Identities, nil
+	case how == validateProvider:
+		conn.validation.Store(&call{method, request})
+		return nil, nil
 	case how == stop && !s.pool.isConfigured(conn):
 		return nil, nil
 	}
@@ -93,6 +97,8 @@ func (s *server) answer(ctx context.Context, method string, request plugin.Messa
 	}
 	defer release()
 	switch how {
+	case configure:
+		return validateAndConfigure(ctx, process, conn.validation.Load(), call{method, request})
 	case readResource:
 		return s.reads.resource(ctx, process, request)
 	case readData:

@@ -29,6 +29,8 @@ type CLI struct {
 	VarFiles  []string
 	// EarlyVariables is set for a root that needs its variables outside plan.
 	EarlyVariables bool
+	// Large is set for a root so large that its memory matters more than its speed.
+	Large bool
 	// Reattach names the providers that are already running.
 	Reattach tfexec.ReattachInfo
 	// Scrub removes known secrets from an error.
@@ -49,6 +51,9 @@ func (c *CLI) Environment() Env {
 	env := c.Env.With(Env{"TF_DATA_DIR": c.DataDir(), "PWD": c.Dir})
 	if len(c.Group.Dir) <= maxTempDir {
 		env["TMPDIR"] = c.Group.Dir // a killed program leaves its temporary files here
+	}
+	if env["GOGC"] == "" && !c.Large {
+		env["GOGC"] = "400" // these are short-lived Go programs, which allocate much as they start
 	}
 	if c.Workspace != "" {
 		env["TF_WORKSPACE"] = c.Workspace
