@@ -20,12 +20,13 @@ func (s *Secrets) ScrubResult(r *Result) {
 	r.Notes = s.scrubAll(r.Notes)
 	r.Resources = slices.Clone(r.Resources)
 	s.scrubAddresses(r.Resources)
+	scrubSteps := s.stepScrubber()
 	for i := range r.Resources {
 		res := &r.Resources[i]
 		res.ID = s.Scrub(res.ID)
 		res.Notes = s.scrubAll(res.Notes)
 		res.Claims = slices.DeleteFunc(slices.Clone(res.Claims), s.isIn)
-		res.Remedy = Remedy{Revert: s.scrubSteps(res.Remedy.Revert), Accept: s.scrubSteps(res.Remedy.Accept)}
+		res.Remedy = Remedy{Revert: scrubSteps(res.Remedy.Revert), Accept: scrubSteps(res.Remedy.Accept)}
 		res.Differences = s.scrubDifferences(res.Differences)
 		res.Suppressed = s.scrubDifferences(res.Suppressed)
 	}
@@ -39,19 +40,37 @@ func (s *Secrets) isIn(text string) bool {
 	return strings.Contains(text, withheldMark) || s.Scrub(text) != text
 }
 
-func (s *Secrets) scrubSteps(steps []Step) []Step {
-	steps = slices.Clone(steps)
-	for i := range steps {
-		step := &steps[i]
-		step.Text = s.Scrub(step.Text)
-		// Quoting splits a secret that has an apostrophe. A character that does not
-		// print would not survive being shown and pasted.
-		unquoted := strings.ReplaceAll(step.Command, shellquote.Apostrophe, "'")
-		if s.isIn(unquoted) || strings.ContainsFunc(unquoted, func(r rune) bool { return !unicode.IsPrint(r) }) {
-			step.Command = ""
+// stepScrubber returns a function that scrubs steps. It remembers its answers,
+// since a target's findings share most of their steps.
+func (s *Secrets) stepScrubber() func([]Step) []Step {
+	text, command := remembered(s.Scrub), remembered(s.scrubCommand)
+	return func(steps []Step) []Step {
+		steps = slices.Clone(steps)
+		for i, step := range steps {
+			steps[i].Text, steps[i].Command = text(step.Text), command(step.Command)
 		}
+		return steps
 	}
-	return steps
+}
+
+func remembered(f func(string) string) func(string) string {
+	answers := map[string]string{}
+	return func(text string) string {
+		if _, ok := answers[text]; !ok {
+			answers[text] = f(text)
+		}
+		return answers[text]
+	}
+}
+
+func (s *Secrets) scrubCommand(command string) string {
+	// Quoting splits a secret that has an apostrophe. A character that does not
+	// print would not survive being shown and pasted.
+	unquoted := strings.ReplaceAll(command, shellquote.Apostrophe, "'")
+	if s.isIn(unquoted) || strings.ContainsFunc(unquoted, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return ""
+	}
+	return command
 }
 
 var quotedKey = regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]`)

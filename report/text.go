@@ -180,7 +180,8 @@ func (p *page) drifted(res *drift.Resource) {
 	if res.Status == drift.Modified && len(res.Differences)+len(res.Notes) == 0 {
 		p.line(differenceIndent, under(dim, "(the engine did not say what changed)"))
 	}
-	if text, ok := reasonTexts[res.Reason]; ok && len(res.Notes) == 0 {
+	isNoted := len(res.Notes) > 0 || slices.ContainsFunc(res.Differences, func(d drift.Difference) bool { return d.Note != "" })
+	if text, ok := reasonTexts[res.Reason]; ok && !isNoted {
 		p.notes([]string{text})
 	}
 	p.notes(res.Notes)

@@ -2,11 +2,9 @@ package cloudformation
 
 import (
 	"cmp"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/internal/claim"
@@ -40,15 +38,30 @@ var claimers = map[string]claimer{
 
 func (s stack) scope() claim.Scope { return claim.Scope{Account: s.account, Region: s.region} }
 
-// claimsOf returns the keys of what a resource manages on parents.
-func (c *check) claimsOf(r *record, t *template) []string {
-	claims := claimers[r.Type]
-	if claims == nil || t == nil || !r.deployed || r.Status == drift.Deleted {
-		return nil
+// claim gives each record the keys of what it manages on parents.
+func (c *check) claim(records []*record) {
+	holders := map[string][]*record{} // by the ARN of a managed policy
+	for _, r := range records {
+		claims := claimers[r.Type]
+		if claims == nil || c.template == nil || !r.deployed || r.Status == drift.Deleted {
+			continue
+		}
+		declared := c.declared(r, c.template)
+		r.Claims = claims(c.scope(), r.shownID(), declared)
+		for _, policy := range distinct(declared.texts("ManagedPolicyArns")) {
+			if claim.ScopeOf(policy).Account == c.account {
+				holders[policy] = append(holders[policy], r)
+			}
+		}
 	}
-	keys := claims(c.scope(), r.shownID(), c.declared(r, t))
-	slices.Sort(keys)
-	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return key == "" })
+	// Terraform knows of a policy's attachments only their number.
+	for policy, all := range holders {
+		all[0].Claims = append(all[0].Claims, c.scope().Attachments(policy, len(all)))
+	}
+	for _, r := range records {
+		slices.Sort(r.Claims)
+		r.Claims = slices.DeleteFunc(slices.Compact(r.Claims), func(key string) bool { return key == "" })
+	}
 }
 
 func ruleClaims(egress bool) claimer {
@@ -110,9 +123,8 @@ func identityClaims(kind claim.Identity) claimer {
 }
 
 var (
-	queueURL = regexp.MustCompile(`^https?://(?:sqs\.([a-z0-9-]+)\.amazonaws\.com[a-z.]*|[^/]+)/(\d{12})/([^/]+)$`)
-	// Secrets Manager adds six characters to the name in a secret's ARN.
-	parentARN = regexp.MustCompile(`^arn:[^:]+:[^:]+:([^:]*):([^:]*):(?:secret:(.+)-\w{6}|([^:]+))$`)
+	queueURL  = regexp.MustCompile(`^https?://(?:sqs\.([a-z0-9-]+)\.amazonaws\.com[a-z.]*|[^/]+)/(\d{12})/([^/]+)$`)
+	parentARN = regexp.MustCompile(`^arn:[^:]+:[^:]+:([^:]*):([^:]*):(?:secret:)?([^:]+)$`)
 )
 
 // policyClaims takes the property that names the parents, by name, ARN or URL.
@@ -122,61 +134,11 @@ func policyClaims(service, property string) claimer {
 			s := own
 			for _, form := range []*regexp.Regexp{queueURL, parentARN} {
 				if m := form.FindStringSubmatch(name); m != nil {
-					s, name = claim.Scope{Region: cmp.Or(m[1], s.Region), Account: cmp.Or(m[2], s.Account)}, strings.Join(m[3:], "")
+					s, name = claim.Scope{Region: cmp.Or(m[1], s.Region), Account: cmp.Or(m[2], s.Account)}, m[3]
 				}
 			}
 			keys = append(keys, s.ResourcePolicy(service, name))
 		}
 		return keys
 	}
-}
-
-// An addition is an element that turned up on a parent, and that a resource of
-// its own could be managing.
-type addition struct {
-	key string
-	// noun says what it is, and removal holds the arguments of the aws command that takes it off.
-	noun    string
-	removal []string
-}
-
-// additionOf returns the zero addition for any other difference.
-func additionOf(s claim.Scope, r *record, d drift.Difference) addition {
-	if d.Kind != drift.Add || !isElement(d.Path) {
-		return addition{}
-	}
-	element, _ := d.Actual.Raw()
-	id, list := r.shownID(), strings.TrimPrefix(path.Dir(d.Path), "/")
-	kind, isIdentity := identities[strings.TrimPrefix(r.Type, "AWS::IAM::")]
-	holder, listsHolders := identities[strings.TrimSuffix(list, "s")]
-	switch {
-	case r.Type == "AWS::EC2::SecurityGroup" && strings.HasPrefix(id, "sg-") && (list == "SecurityGroupIngress" || list == "SecurityGroupEgress"):
-		rule := ruleOf(asMap(element), list == "SecurityGroupEgress")
-		return addition{s.SecurityGroupRule(id, rule), "rule", revocation(id, rule)}
-	case isIdentity && list == "Policies":
-		name := textOf(asMap(element)["PolicyName"])
-		return addition{s.InlinePolicy(kind, id, name), "inline policy", iamRemoval("delete", kind, id, "--policy-name="+name)}
-	case isIdentity && list == "ManagedPolicyArns":
-		return attachment(s, kind, id, textOf(element))
-	case r.Type == "AWS::IAM::ManagedPolicy" && listsHolders:
-		return attachment(s, holder, textOf(element), id)
-	}
-	return addition{}
-}
-
-func attachment(s claim.Scope, kind claim.Identity, name, policyARN string) addition {
-	return addition{s.AttachedPolicy(kind, name, policyARN), "attachment", iamRemoval("detach", kind, name, "--policy-arn="+policyARN)}
-}
-
-// keyAdditions sets the keys of a record's differences, and returns their
-// additions by position. An identifier that may be secret gives none.
-func (c *check) keyAdditions(r *record, t *template) map[int]addition {
-	additions := map[int]addition{}
-	for i, d := range r.Differences {
-		a := additionOf(c.scope(), r, d)
-		if a.key != "" && t != nil && !t.secretAt(r.Address, strings.Split(d.Path, "/")[1:]) {
-			r.Differences[i].Key, additions[i] = a.key, a
-		}
-	}
-	return additions
 }

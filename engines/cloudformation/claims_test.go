@@ -80,6 +80,10 @@ func TestClaimsFromTheTemplate(t *testing.T) {
 			"IAM::Policy", `{PolicyName: !Sub "${Stage}-logs", Roles: [!Ref Role, !ImportValue other], Users: [ann]}`,
 			[]string{s.InlinePolicy(claim.Role, "deploy", "prod-logs"), s.InlinePolicy(claim.User, "ann", "prod-logs")},
 		},
+		"attachment": {
+			"IAM::User", `{ManagedPolicyArns: ["` + readPolicy + `"]}`,
+			[]string{s.Attachments(readPolicy, 1), s.AttachedPolicy(claim.User, "app-A", readPolicy)},
+		},
 		"group policy": {"IAM::GroupPolicy", `{PolicyName: p, GroupName: ops}`, []string{s.InlinePolicy(claim.Group, "ops", "p")}},
 		"bucket": {
 			"S3::BucketPolicy", `{Bucket: !Join ["-", [logs, !Ref "AWS::AccountId"]]}`, []string{s.ResourcePolicy("s3", "logs-123456789012")},
@@ -91,7 +95,7 @@ func TestClaimsFromTheTemplate(t *testing.T) {
 		"topic": {"SNS::TopicPolicy", `{Topics: ["arn:aws:sns:us-east-1:123456789012:news"]}`, []string{s.ResourcePolicy("sns", "news")}},
 		"secret's policy": {
 			"SecretsManager::ResourcePolicy", `{SecretId: "arn:aws:secretsmanager:us-east-1:123456789012:secret:app/db-AbC123"}`,
-			[]string{s.ResourcePolicy("secretsmanager", "app/db")},
+			[]string{s.ResourcePolicy("secretsmanager", "app/db-AbC123")},
 		},
 		"unknown port": {"EC2::SecurityGroupIngress", `{GroupId: sg-1, IpProtocol: icmp, FromPort: !If [C, 1, 2], CidrIp: 10.0.0.0/8}`, nil},
 		"unknown part": {"S3::BucketPolicy", `{Bucket: !Sub "logs${Role.Arn}"}`, nil},

@@ -95,7 +95,9 @@ func (c *check) childDeleted(arn string) {
 
 func (c *check) result() drift.Result {
 	result := drift.Result{Target: c.target(), Error: c.err, Notes: c.notes}
-	for _, r := range c.sorted() {
+	records := c.sorted()
+	c.claim(records)
+	for _, r := range records {
 		switch {
 		case r.Reason == drift.ReasonReadFailed:
 			r.Notes = append(r.Notes, "Not read: "+r.cause.text+".")
@@ -105,7 +107,6 @@ func (c *check) result() drift.Result {
 			// IN_SYNC would read as a verdict on a stack that nobody looked at.
 			r.set(drift.NotChecked, drift.ReasonNotTargeted, cause{})
 		}
-		r.Claims = c.claimsOf(r, c.template)
 		if r.Status.Drifted() {
 			r.Remedy = c.remedy(r, c.keyAdditions(r, c.template))
 		}
