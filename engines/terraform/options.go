@@ -1,6 +1,10 @@
 package terraform
 
-import "log/slog"
+import (
+	"log/slog"
+
+	"github.com/driftscan/driftscan/drift"
+)
 
 // Options adjusts an Engine. The zero value is the defaults.
 type Options struct {
@@ -31,6 +35,10 @@ type Options struct {
 	// Parallelism is how many resources of one root are read at once. The
 	// default is Terraform's, 10.
 	Parallelism int
+
+	// Mode is drift.ModeRefresh by default. drift.ModePlan also compares the code
+	// with the cloud, through a normal plan.
+	Mode drift.Mode
 
 	// Targets narrows the scan to these resources and modules. The rest are
 	// NOT_CHECKED, with the reason not_targeted.
