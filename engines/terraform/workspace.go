@@ -23,7 +23,8 @@ func (s *session) scanWorkspace(ctx context.Context, workspace string) drift.Res
 	s.cli.Large = len(state.Objects) > largeState
 	in := records.Input{
 		Objects: state.Managed(), Declared: s.tree.Declare(s.inputs, workspace), Scrub: s.secrets.Scrub,
-		Validate: func() []tfout.Diagnostic { return s.cli.Validate(ctx) },
+		Attributes: s.tree.Attributes(s.inputs, workspace),
+		Validate:   func() []tfout.Diagnostic { return s.cli.Validate(ctx) },
 	}
 	s.learnState(state, in.Declared)
 	if len(s.engine.opts.Targets) > 0 {
