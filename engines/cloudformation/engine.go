@@ -19,32 +19,6 @@ import (
 
 const engineName = "cloudformation"
 
-// Options configure an [Engine]. Nil, and each zero field, means the default.
-type Options struct {
-	// Stacks are names or ARNs. A name is looked for in every region, and an
-	// ARN in its own. The default is every top-level stack.
-	Stacks []string
-	// Regions defaults to the region of the AWS configuration.
-	Regions []string
-	// SkipNested leaves out nested stacks, other than those named in Stacks.
-	SkipNested bool
-	// Concurrency is the most stacks checked at once, nested ones included.
-	// The default is 64.
-	Concurrency int
-	// RequestsPerSecond caps the calls to each region, to leave room for
-	// deployments. By default the engine finds the rate that AWS allows.
-	RequestsPerSecond float64
-	// PollInterval is the first wait for a detection, 2 seconds by default.
-	// Waits grow to MaxPollInterval, by default ten times as long. The waits
-	// before retries scale with the two.
-	PollInterval, MaxPollInterval time.Duration
-	// StackTimeout limits the wait for one stack's detections, including one
-	// that somebody else started. The default is 15 minutes.
-	StackTimeout time.Duration
-	// Logger receives progress at debug level. It is never handed a value.
-	Logger *slog.Logger
-}
-
 // An Engine is a [drift.Engine] for the stacks of one account.
 type Engine struct {
 	cfg          aws.Config
