@@ -11,6 +11,7 @@ import "context"
 //	Concurrency() int
 //
 // tells the Scanner how many of its targets to scan at once. The default is 4.
+// An engine may also be a [SelectingEngine] or a [DescribingEngine].
 type Engine interface {
 	// Name is the Engine field of every target, such as "terraform".
 	Name() string
@@ -28,6 +29,26 @@ type Engine interface {
 	// that failed has its Error set, and the returned error is non-nil exactly
 	// when something failed.
 	Detect(ctx context.Context, t Target) ([]Result, error)
+}
+
+// A SelectingEngine applies a selector itself, because some labels, such as a
+// Terraform workspace, are not known until it detects. For any other engine the
+// Scanner filters by the labels that Targets gives.
+type SelectingEngine interface {
+	Engine
+	// Select returns an engine that lists only the targets that may match, and
+	// detects only the parts that do. For a target with no such part, its Detect
+	// returns neither a result nor an error. The receiver stays as it is, and
+	// keeps whatever needs closing.
+	Select(s Selector) Engine
+}
+
+// A DescribingEngine says what it would do, for a dry run.
+type DescribingEngine interface {
+	Engine
+	// Describe returns a line for each step that Detect would take. It starts
+	// none of them, and the lines hold no secret.
+	Describe(ctx context.Context, t Target) ([]string, error)
 }
 
 const defaultConcurrency = 4

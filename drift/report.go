@@ -17,6 +17,9 @@ type Report struct {
 	// Error is set when the scan as a whole failed: it was cancelled, or found
 	// nothing to scan. The failure of one target is in its Result.
 	Error *Error `json:"error,omitempty"`
+	// Scope is nil only if the scan did not get as far as discovery, or the report
+	// was decoded from JSON that has none.
+	Scope *Scope `json:"scope,omitempty"`
 	// RuleNotices lists the ignore rules that have expired or had no effect.
 	RuleNotices []RuleNotice `json:"rule_notices,omitempty"`
 	// Results is ordered by engine and target id.

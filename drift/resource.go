@@ -30,6 +30,16 @@ type Resource struct {
 	Remedy Remedy `json:"remedy,omitzero"`
 	// Notes are remarks for people, such as the error of a failed read.
 	Notes []string `json:"notes,omitempty"`
+	// Source is where the code declares the resource, if the engine knows.
+	Source Source `json:"source,omitzero"`
+}
+
+// A Source is a place in the code.
+type Source struct {
+	// File is relative to the top of the repository, with forward slashes.
+	File string `json:"file"`
+	// Line counts from 1. It is 0 if only the file is known.
+	Line int `json:"line,omitempty"`
 }
 
 // Failed reports whether the resource is NotChecked because the detector

@@ -17,6 +17,9 @@ type Target struct {
 // A Result holds what a scan learned about one target.
 type Result struct {
 	Target Target `json:"target"`
+	// PartOf is the id of the discovered target that gave this result, if that is
+	// another: the root of a workspace, or the top of a nested stack. The Scanner sets it.
+	PartOf string `json:"part_of,omitempty"`
 	// Error is set exactly when the target failed, in whole or in part. The
 	// drift that was found all the same is still in Resources.
 	Error *Error `json:"error,omitempty"`

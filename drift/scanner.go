@@ -1,7 +1,6 @@
 package drift
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -17,6 +16,19 @@ type Scanner struct {
 
 	// Rules ignore accepted drift and extend the severity table.
 	Rules Rules
+
+	// Selector narrows the scan to the targets whose labels match. It is an error
+	// if none does.
+	Selector Selector
+
+	// Shard narrows it to one share of those, which may be empty. [Merge] joins
+	// the reports of all shards.
+	Shard Shard
+
+	// Request says what the engines were asked for, such as their paths, stacks
+	// and regions, in any form that is the same in every run and on every machine.
+	// The report holds its digest: see [Scope.Same].
+	Request string
 
 	// TargetTimeout limits the time for one target, retries included, and for
 	// an engine to list its targets. The default is one hour. To limit the
@@ -43,45 +55,49 @@ type Scanner struct {
 //
 // The failure of a target is part of the report and is not returned: see
 // [Report.Failed] and [Report.ExitCode]. The error is [Report.Error], set when
-// the rules are not valid, there was nothing to scan, Progress panicked, or ctx
+// the options are not valid, there was nothing to scan, Progress panicked, or ctx
 // ended too soon. The report still holds all that was learned, and each
 // unfinished target has an error.
 func (s *Scanner) Scan(ctx context.Context) (*Report, error) {
 	report := &Report{StartedAt: now()}
-	if report.Error = AsError(s.Rules.Validate()); report.Error != nil {
+	if report.Error = s.validate(); report.Error != nil {
 		report.FinishedAt = report.StartedAt
 		return report, report.Error
 	}
 	run := &scan{Scanner: s, rules: s.Rules.compile(report.StartedAt), progress: progress{deliver: s.Progress}}
 
 	byEngine := make([][]Result, len(s.Engines))
-	var group errgroup.Group
-	for i, engine := range s.Engines {
-		group.Go(func() error {
-			byEngine[i] = run.engine(ctx, engine)
-			return nil
-		})
-	}
-	_ = group.Wait() // failures are results, so that one cannot stop the others
-
-	report.Results = slices.Concat(byEngine...)
-	slices.SortStableFunc(report.Results, func(a, b Result) int {
-		return cmp.Or(strings.Compare(a.Target.Engine, b.Target.Engine), strings.Compare(a.Target.ID, b.Target.ID))
-	})
-	report.Results, report.RuleNotices = run.rules.apply(report.Results)
+	listings := run.listAll(ctx, func(i int, l listing) { byEngine[i] = run.engine(ctx, l) })
+	report.Scope = s.scopeOf(listings)
+	report.Results = slices.Concat(append(byEngine, duplicatesOf(listings))...)
+	report.conclude(run.rules)
 	report.FinishedAt = now()
 	switch {
 	case ctx.Err() != nil && (report.Failed() || len(report.Results) == 0):
 		report.Error = AsError(ctx.Err())
 	case run.progress.err != nil:
 		report.Error = run.progress.err
-	case len(report.Results) == 0:
-		report.Error = Errorf(ErrNotFound, "nothing to scan: no engine found a target").
-			WithHint("Check the paths, stacks and regions that were given.")
+	case len(report.Results) == 0 && (s.Shard.Count < 2 || len(report.Scope.Targets) == 0):
+		report.Error = s.nothingFound()
 	default:
 		return report, nil
 	}
 	return report, report.Error
+}
+
+func (s *Scanner) validate() *Error {
+	if !s.Shard.IsZero() {
+		if err := s.Shard.validate(); err != nil {
+			return err
+		}
+	}
+	return AsError(s.Rules.Validate())
+}
+
+// conclude orders the results and runs the passes that need the whole estate.
+func (r *Report) conclude(rules compiledRules) {
+	slices.SortStableFunc(r.Results, func(a, b Result) int { return compareTargets(a.Target, b.Target) })
+	r.Results, r.RuleNotices = rules.apply(r.Results)
 }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Second) }
@@ -93,67 +109,48 @@ type scan struct {
 	progress progress
 }
 
-func (s *scan) engine(ctx context.Context, engine Engine) []Result {
-	var targets []Target
-	var failures []Result
-	name, limit := "(unnamed)", defaultConcurrency
-	if err := recovered("the engine", func() { name, limit = engine.Name(), concurrencyOf(engine) }); err != nil {
-		failures = listFailures(name, err)
-	} else {
-		targets, failures = s.list(ctx, engine, name)
-	}
-	s.progress.send(Event{Kind: Discovered, Target: Target{Engine: name}, Total: len(targets) + len(failures)})
-	for i := range failures {
-		s.finish(failures[i].Target, failures[i:i+1], 0)
+// engine scans the shard's part of a listing. Every shard reports the failures
+// of listing, since any might have held the targets that were missed.
+func (s *scan) engine(ctx context.Context, l listing) []Result {
+	targets := l.in(s.Shard)
+	s.progress.send(Event{Kind: Discovered, Target: Target{Engine: l.name}, Total: len(targets) + len(l.failures)})
+	for i := range l.failures {
+		s.finish(l.failures[i].Target, l.failures[i:i+1], 0)
 	}
 
 	byTarget := make([][]Result, len(targets))
+	l.each(targets, func(i int, target Target) {
+		start := time.Now()
+		byTarget[i] = s.detect(ctx, l, target)
+		s.finish(target, byTarget[i], time.Since(start))
+	})
+	return slices.Concat(l.failures, slices.Concat(byTarget...))
+}
+
+// each calls f for the targets, as many at once as the engine allows.
+func (l listing) each(targets []Target, f func(int, Target)) {
 	var group errgroup.Group
-	group.SetLimit(limit)
+	group.SetLimit(l.limit)
 	for i, target := range targets {
-		target.Engine = name
 		group.Go(func() error {
-			start := time.Now()
-			byTarget[i] = s.detect(ctx, engine, target)
-			s.finish(target, byTarget[i], time.Since(start))
+			f(i, target)
 			return nil
 		})
 	}
-	_ = group.Wait()
-	return append(failures, slices.Concat(byTarget...)...)
+	_ = group.Wait() // failures are results, so that one cannot stop the others
 }
 
-// list returns an engine's targets, and a failed result for each scope that it
-// could not list.
-func (s *scan) list(ctx context.Context, engine Engine, name string) (targets []Target, failures []Result) {
-	s.retry(ctx, Target{Engine: name}, func(ctx context.Context) []Result {
-		listed, err := guard(ctx, engine.Targets)
-		if failures = listFailures(name, err); len(failures) > 0 {
-			listed = mergedTargets(targets, listed)
-		}
-		targets = listed
-		return failures
-	})
-	return targets, failures
-}
-
-func listFailures(engine string, err error) []Result {
-	var failures []Result
-	for _, e := range splitErrors(err) {
-		failures = append(failures, Result{Target: Target{Engine: engine, ID: cmp.Or(e.Scope, "(discovery)")}, Error: e})
-	}
-	return failures
-}
-
-func (s *scan) detect(ctx context.Context, engine Engine, target Target) []Result {
+func (s *scan) detect(ctx context.Context, l listing, target Target) []Result {
 	if err := ctx.Err(); err != nil {
 		return settled(target, nil, err)
 	}
 	s.progress.send(Event{Kind: Started, Target: target})
 	var best []Result
 	s.retry(ctx, target, func(ctx context.Context) []Result {
-		results, err := guard(ctx, func(ctx context.Context) ([]Result, error) { return engine.Detect(ctx, target) })
-		results = settled(target, results, err)
+		results, err := guard(ctx, func(ctx context.Context) ([]Result, error) { return l.engine.Detect(ctx, target) })
+		if unselected := l.selects && len(results) == 0 && AsError(err) == nil; !unselected {
+			results = settled(target, results, err)
+		}
 		best = merged(best, results)
 		return results
 	})

@@ -31,6 +31,9 @@ func settle(result *Result, target Target) {
 		result.Target = target
 	}
 	result.Target.Engine = target.Engine
+	if result.PartOf = ""; result.Target.ID != target.ID {
+		result.PartOf = target.ID
+	}
 	result.Resources = slices.Clone(result.Resources)
 	failed := 0
 	for i := range result.Resources {
