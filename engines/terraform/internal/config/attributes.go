@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/driftscan/driftscan/engines/terraform/internal/addr"
 	"github.com/driftscan/driftscan/internal/attrpath"
 )
 
@@ -93,15 +92,4 @@ func stepsOf(expr hcl.Expression) []string {
 		}
 	}
 	return steps
-}
-
-// Attributes returns the code of the instance at an address, from its block
-// alone: variables and locals are unknown. [Tree.Attributes] knows more.
-func (d *Declarations) Attributes(address string) Attributes {
-	declared := d.Blocks[addr.Block(address)]
-	if declared == nil {
-		return Attributes{}
-	}
-	_, module, _ := splitAddress(address)
-	return Attributes{block: declared.Block, scope: rootScope(&Module{}, nil, ""), module: module}
 }

@@ -20,13 +20,13 @@ var (
 	resourceStep = regexp.MustCompile(`^([^\[]*)` + keyPattern)
 )
 
-func splitAddress(address string) (calls []call, module string, resource call) {
+func splitAddress(address string) (calls []call, resource call) {
 	rest := address
 	for m := moduleStep.FindStringSubmatch(rest); m != nil; m = moduleStep.FindStringSubmatch(rest) {
 		calls, rest = append(calls, call{m[1], m[2]}), rest[len(m[0]):]
 	}
 	m := resourceStep.FindStringSubmatch(rest)
-	return calls, strings.TrimSuffix(address[:len(address)-len(rest)], "."), call{m[1], m[2]}
+	return calls, call{m[1], m[2]}
 }
 
 // Attributes returns a function that finds the code of the instance at an
@@ -48,7 +48,7 @@ func (t Tree) Attributes(inputs Inputs, workspace string) func(address string) A
 	scopes := map[string]*scope{"": rootScope(t[""], inputs, workspace)}
 
 	return func(address string) Attributes {
-		calls, _, resource := splitAddress(address)
+		calls, resource := splitAddress(address)
 		s, path, module := scopes[""], "", ""
 		for _, c := range calls {
 			path, module = addr.Join(path, c.name), addr.Join(module, "module."+c.name+c.key)
@@ -90,7 +90,7 @@ func (a Attributes) Provider() (configuration string, aliased bool) {
 				}
 			}
 		}
-		calls, _, _ := splitAddress(module + ".")
+		calls, _ := splitAddress(module + ".")
 		last := calls[len(calls)-1]
 		module = strings.TrimSuffix(strings.TrimSuffix(module, "module."+last.name+last.key), ".")
 	}

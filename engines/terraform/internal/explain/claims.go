@@ -25,7 +25,7 @@ func (e *estate) claimsOf(o *object) []string {
 			continue
 		}
 		values := own.values(o.now)
-		if own.owner.mirrors && own.applies(o.now) {
+		if own.mirrors && own.applies(o.now) {
 			values = []any{nil}
 		}
 		for _, parent := range texts(o.now, own.ref) {
@@ -54,8 +54,8 @@ func (w owner) claims(o *object) bool { return !w.echoes || w.claimsIfSet && o.C
 // surplusKey names the n elements of a count that its own state does not manage.
 // It is claimed by a state that manages exactly that many.
 func surplusKey(s claim.Scope, parent, attribute string, n int64) string {
-	if s.Region == "" {
-		s = s.Global()
+	if attribute == "attachment_count" {
+		return s.Attachments(parent, int(n))
 	}
 	return s.Key(parent, attribute, strconv.FormatInt(n, 10))
 }

@@ -35,6 +35,19 @@ func (o *object) holdsSecret(except ...string) bool {
 	return false
 }
 
+// copiesSecret reports whether a key holds a sensitive attribute, such as the object's name.
+func (o *object) copiesSecret(key string) bool {
+	if key == "" || !o.Mask.Any() {
+		return false
+	}
+	for name, value := range o.now {
+		if s := text(value); s != "" && o.Mask.Member(name).Any() && strings.Contains(key, s) {
+			return true
+		}
+	}
+	return false
+}
+
 // An estate is the objects of one state, indexed.
 type estate struct {
 	objects []*object

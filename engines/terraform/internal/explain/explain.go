@@ -148,7 +148,7 @@ func (j *judgement) report(d drift.Difference, notes ...string) {
 		notes = append(notes, NoteIgnored)
 	}
 	// This state has had its say: a claim, which knows only names, must not overrule it.
-	if j.estate.claimed[d.Key] {
+	if j.estate.claimed[d.Key] || j.copiesSecret(d.Key) {
 		d.Key = ""
 	}
 	if d.Key != "" && !isTagPath(d.Path) {

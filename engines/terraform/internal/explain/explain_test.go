@@ -227,6 +227,7 @@ func TestMasksSurvive(t *testing.T) {
 		"absorbed":         {mark(group(secretRule, secretRule), "ingress")},
 		"a sibling's mark": {group("", secretRule), mark(groupRule("ingress", 1, "10.77.0.0/16"), "cidr_ipv4")},
 		"modified":         {mark(group(secretRule, strings.Replace(secretRule, "{", "{'description':'10.77',", 1)), "ingress")},
+		"a name in a key":  {{typ: "aws_iam_role", before: `'id':'10.77','name':'10.77'`, after: role.after, sensitive: "name"}},
 		"a statement":      {mark(res{typ: "aws_iam_policy", before: `'policy':` + doc(readAll), after: `'policy':` + doc(readAll, `'Resource':'10.77'`)}, "policy")},
 		"tags_all":         {mark(res{typ: "aws_vpc", before: `'id':'v'`, after: `'tags':{'a':'10.77'},'tags_all':{'a':'10.77'}`}, "tags")},
 	} {

@@ -20,9 +20,18 @@ const whyRespelt = "it means the same, or differs only in what changes by itself
 // meaning returns text that is equal for two values, under a dotted path of a
 // type, that differ only in spelling and in what moves by itself.
 func meaning(typ, path string, node any) string {
-	if diff.IsEmpty(node) || selfMoving[typ+"."+path] {
+	at := typ + "." + path
+	if diff.IsEmpty(node) || selfMoving[at] || foreignMoving.MatchString(at) {
 		return "_"
 	}
+	m := spelling(typ, path, node)
+	if usual := filledIn[at]; usual != "" && m == usual {
+		return "_"
+	}
+	return m
+}
+
+func spelling(typ, path string, node any) string {
 	name := path[strings.LastIndex(path, ".")+1:]
 	if inFreeMap(path) {
 		exact, _ := json.Marshal(node) // it came from JSON
@@ -38,6 +47,9 @@ func meaning(typ, path string, node any) string {
 	case []any:
 		for _, element := range node {
 			parts = append(parts, meaning(typ, path, element))
+		}
+		if len(parts) == 1 && parts[0] == "_" && filledIn[typ+"."+path] != "" {
+			return "_"
 		}
 		if unorderedName.MatchString(name) {
 			slices.Sort(parts)
@@ -124,11 +136,11 @@ func inFreeMap(path string) bool {
 
 // isRespelt reports whether the two sides of a difference mean the same.
 func (j *judgement) isRespelt(d drift.Difference) bool {
-	if d.Kind != drift.NotEqual {
-		return false
-	}
 	before, after := sides(d)
 	path := dotted(d.Path)
+	if d.Kind != drift.NotEqual {
+		return d.Kind == drift.Add && filledIn[j.Type+"."+path] != "" && meaning(j.Type, path, after) == "_"
+	}
 	return meaning(j.Type, path, before) == meaning(j.Type, path, after) || j.isIdlePort(path) ||
 		referenceName.MatchString(path) && !inFreeMap(path) && (j.isARNOf(text(before), text(after)) || j.isARNOf(text(after), text(before)))
 }

@@ -21,6 +21,10 @@ func TestWhatMovesByItself(t *testing.T) {
 		"a size":                 {"", one("aws_efs_file_system", `'size_in_bytes':[{'value':1}]`, `'size_in_bytes':[{'value':2}]`)},
 		"a nested date": {"", one("aws_secretsmanager_secret", `'replica':[{'region':'a','last_accessed_date':'1'},{'region':'b'}]`,
 			`'replica':[{'region':'a','last_accessed_date':'2'},{'region':'b'}]`)},
+		"a revision":           {"", one("kubernetes_service", `'metadata':[{'resource_version':'1'}]`, `'metadata':[{'resource_version':'2'}]`)},
+		"a default schedule":   {"", one("aws_backup_plan", `'rule':[{'schedule':''}]`, `'rule':[{'schedule':'cron(0 5 ? * * *)'}]`)},
+		"another schedule":     {"NOT_EQUAL rule[0].schedule", one("aws_backup_plan", `'rule':[{'schedule':''}]`, `'rule':[{'schedule':'x'}]`)},
+		"an empty block":       {"", one("aws_cognito_user_pool", `'schema':[{'string_attribute_constraints':[]}]`, `'schema':[{'string_attribute_constraints':[{'min_length':null}]}]`)},
 		"a backup":             {"", one("aws_db_instance", `'status':'available'`, `'status':'backing-up'`)},
 		"issued":               {"", one("aws_acm_certificate", `'status':'PENDING_VALIDATION'`, `'status':'ISSUED'`)},
 		"stopped":              {"NOT_EQUAL instance_state", one("aws_instance", `'instance_state':'running','public_ip':'a','public_dns':'b'`, `'instance_state':'stopped','public_ip':'','public_dns':''`)},
@@ -74,6 +78,19 @@ func TestVolumes(t *testing.T) {
 		"grown by its owner":  {"", []res{instance(device("1"), device("2")), attached, volume}},
 		"grown with no owner": {"NOT_EQUAL ebs_block_device[0].volume_size", []res{instance(device("1"), device("2")), attached}},
 		"detached":            {"REMOVE ebs_block_device", []res{instance(device("1"), none)}},
+	}.check(t)
+}
+
+func TestAGroupsTags(t *testing.T) {
+	t.Parallel()
+	tag := func(value string) string { return `'tag':[{'key':'k','value':'` + value + `'}]` }
+	scaled := res{typ: "aws_autoscaling_group", before: `'id':'g',` + tag("old"), after: tag("new")}
+	owner := func(value string) res {
+		return res{typ: "aws_autoscaling_group_tag", before: `'autoscaling_group_name':'g',` + tag(value), unread: true}
+	}
+	verdicts{
+		"changed by the last apply": {"", []res{scaled, owner("new")}},
+		"changed by hand":           {"NOT_EQUAL tag[0].value", []res{scaled, owner("old")}},
 	}.check(t)
 }
 

@@ -50,17 +50,18 @@ func (j *judgement) explainByRelative(attribute string, d drift.Difference) bool
 		return false
 	}
 	family := j.estate.family()
-	// A relative is in each of these lists, so the shortest will do.
-	var candidates []*object
+	// A relative holds a name of the parent and every leaf, so the shortest list will do.
+	var candidates [][]*object
+	size := 0
 	for _, name := range texts(j.After, parentNames) {
-		candidates = append(candidates, family.byLeaf[name]...)
+		candidates, size = append(candidates, family.byLeaf[name]), size+len(family.byLeaf[name])
 	}
 	for _, leaf := range wanted {
-		if holders := family.byLeaf[leaf]; len(holders) < len(candidates) {
-			candidates = holders
+		if holders := family.byLeaf[leaf]; len(holders) < size {
+			candidates, size = [][]*object{holders}, len(holders)
 		}
 	}
-	for _, o := range candidates {
+	for _, o := range slices.Concat(candidates...) {
 		own := family.stable[o]
 		if o != j.object && j.isNamedBy(o, own) && isAbout(o, own, j.Type, attribute, value) && holdsAll(own, value) {
 			j.suppressCopy(d, o)

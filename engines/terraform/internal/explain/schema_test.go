@@ -118,7 +118,7 @@ func TestTablesMatchTheProvider(t *testing.T) {
 	for typ := range ruleTypes {
 		has(typ, "from_port to_port")
 	}
-	for name := range meaningful {
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(meaningful)), maps.Keys(filledIn)) {
 		typ, path, _ := strings.Cut(name, ".")
 		has(typ, path)
 	}

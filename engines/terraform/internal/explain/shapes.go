@@ -141,12 +141,14 @@ var aclEntries = shape{asSet, func(acl, attribute string, value any) []element {
 	block, _ := value.(attrs)
 	rule := ruleOf(block)
 	rule.Peer = cmp.Or(text(block["cidr_block"]), text(block["ipv6_cidr_block"]))
-	if rule = rule.Canonical(); strings.HasPrefix(rule.Protocol, "icmp") {
-		rule.From, rule.To = integer(block["icmp_type"]), integer(block["icmp_code"])
-	}
+	rule = rule.Canonical()
 	id := fmt.Sprintf("%s|%s|%s|%d|%d|%s", text(block["rule_no"]), strings.ToLower(text(block["action"])),
 		rule.Protocol, rule.From, rule.To, rule.Peer)
-	return []element{identified(acl, attribute, id, without(block))}
+	entry := identified(acl, attribute, id, without(block))
+	if strings.HasPrefix(rule.Protocol, "icmp") { // an ACL has one entry with a number, so these need not identify it
+		entry.rest = fmt.Sprint(integer(block["icmp_type"]), integer(block["icmp_code"]))
+	}
+	return []element{entry}
 }}
 
 var routeDestinations = words("cidr_block ipv6_cidr_block destination_prefix_list_id")

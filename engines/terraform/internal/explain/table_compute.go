@@ -43,6 +43,8 @@ var computePairs = []*pair{
 		holds("aws_eip_association", "allocation_id", "network_interface_id"),
 		holds("aws_eip_association", "public_ip", "network_interface_id").naming("public_ip"),
 		holds("aws_nat_gateway", "allocation_id secondary_allocation_ids", "network_interface_id"),
+		// These keep the address for as long as they name it.
+		mirrors("aws_nat_gateway", "allocation_id secondary_allocation_ids"),
 		mirrors("aws_nat_gateway_eip_association", "allocation_id"),
 		mirrors("aws_lb", "subnet_mapping.allocation_id"),
 		mirrors("aws_transfer_server", "endpoint_details.address_allocation_ids")),
@@ -63,7 +65,7 @@ var computePairs = []*pair{
 		makes("aws_autoscaling_traffic_source_attachment", "autoscaling_group_name", "identifier=traffic_source.identifier"),
 		makes(scalingGroup, "id", "identifier=target_group_arns").echoing(),
 		makes(scalingGroup, "id", "identifier=load_balancers").echoing()),
-	simple(scalingGroup, "tag", blocks("key value"), byState,
+	simple(scalingGroup, "tag", blocks("key"), byState,
 		holds("aws_autoscaling_group_tag", "autoscaling_group_name", "tag").echoing(),
 		converts("aws_ecs_capacity_provider", "auto_scaling_group_provider.auto_scaling_group_arn", func(attrs) []any {
 			return []any{attrs{"key": "AmazonECSManaged"}}

@@ -81,6 +81,17 @@ var selfMoving = qualified(map[string]string{
 	"aws_vpn_connection":                                             "vgw_telemetry routes.state",
 })
 
+// foreignMoving matches, as "type.path", the revisions that other providers keep.
+var foreignMoving = regexp.MustCompile(`^(?:kubernetes_\w+\.metadata\.(?:resource_version|generation)|google_compute_\w+\.(?:metadata_|tags_)?fingerprint)$`)
+
+// filledIn holds, as JSON, what AWS puts in a field that a block leaves out.
+// The state learns of it only at the first refresh.
+var filledIn = map[string]string{
+	"aws_backup_plan.rule.schedule":                             `"cron(0 5 ? * * *)"`,
+	"aws_cognito_user_pool.schema.string_attribute_constraints": `{}`,
+	"aws_cognito_user_pool.schema.number_attribute_constraints": `{}`,
+}
+
 // leaders gives, for an attribute that the code does not set, those whose change
 // carries it along. The leader's change is judged in its place.
 var leaders = followers([]struct{ types, leaders, followers string }{

@@ -22,7 +22,7 @@ type Input struct {
 	Objects  []tfout.Object
 	Run      *tfout.Run
 	Declared *config.Declarations
-	// Attributes finds the code of an instance. The default is that of Declared.
+	// Attributes finds the code of an instance.
 	Attributes func(address string) config.Attributes
 	// Narrowed limits the scan to Targets.
 	Narrowed bool
@@ -68,9 +68,6 @@ func Build(in Input) drift.Result {
 }
 
 func newBuilder(in Input) *builder {
-	if in.Attributes == nil {
-		in.Attributes = in.Declared.Attributes
-	}
 	b := &builder{Input: in, objects: map[string]int{}}
 	changes, moves := map[string]*tfjson.ResourceChange{}, maps.Clone(in.Run.Stream.Moves)
 	if plan := in.Run.Plan; plan != nil {
