@@ -21,11 +21,11 @@ import (
 
 // backendFiles returns the files that complete the backend's configuration.
 func (s *session) backendFiles() ([]string, error) {
-	files, err := s.locate("backend configuration file", s.engine.opts.BackendConfigFiles)
+	files, err := s.locate("backend configuration file", s.effective().backendFiles)
 	if err != nil {
 		return nil, err
 	}
-	if settings := s.engine.opts.BackendConfig; len(settings) > 0 {
+	if settings := s.effective().backend; len(settings) > 0 {
 		path := filepath.Join(s.cli.Group.Dir, "backend-config.hcl")
 		text, err := backendText(settings)
 		if err != nil {

@@ -101,7 +101,7 @@ func TestUnsafeRootsAreRefusedBeforeAnyCommand(t *testing.T) {
 		"cloud":      {testenv.Files{"main.tf": "terraform {\n  cloud {}\n}"}, drift.ErrUnsupported, "the cloud backend"},
 		"remote":     {testenv.Files{"main.tf.json": `{"terraform": {"backend": {"remote": {}}}}`}, drift.ErrUnsupported, "the remote backend"},
 		"overridden": {testenv.Files{"main.tf": backendBlock("local"), "a_override.tf": backendBlock("remote")}, drift.ErrUnsupported, "the remote backend"},
-		"terragrunt": {testenv.Files{"terragrunt.hcl": "", "main.tf": thing("a")}, drift.ErrUnsupported, "Terragrunt unit"},
+		"stack":      {testenv.Files{"terragrunt.stack.hcl": ""}, drift.ErrUnsupported, "terragrunt stack generate"},
 		"stray workspace": {
 			testenv.Files{"main.tf": backendBlock("gcs"), "terraform.tfstate.d/a/terraform.tfstate": "{}"},
 			drift.ErrConfiguration, "lies beside the gcs backend",
@@ -123,7 +123,7 @@ func TestUnsafeRootsAreRefusedBeforeAnyCommand(t *testing.T) {
 // only credentials can stop. A workspace that was not listed is never opened.
 func TestBackendThatCreatesStateNeverSeesAMistypedWorkspace(t *testing.T) {
 	t.Parallel()
-	root := testenv.NewRoot(t, sandbox.Terraform, testenv.Files{"main.tf": ""})
+	root := testenv.NewRoot(t, sandbox.Terraform, testenv.Files{"main.tf": backendBlock("local", `workspace_dir = "states"`)})
 	trace := filepath.Join(t.TempDir(), "trace")
 	root.Env["TF_WORKSPACE"] = "prdo"
 	binary := wrapped(t, root, `echo "$* $TF_WORKSPACE" >>'`+trace+`'`)

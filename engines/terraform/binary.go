@@ -34,23 +34,33 @@ func (b *binaries) identify(ctx context.Context, path, dir string, env tfcli.Env
 	return binary, nil
 }
 
-// binary picks the program that the root belongs to.
-func (s *session) binary(ctx context.Context) (*tfcli.Binary, error) {
+// binaryNames returns the programs that the root may belong to, the likeliest first.
+func (s *session) binaryNames() []string {
 	lockedByTofu := slices.ContainsFunc(s.lock, func(p config.LockedProvider) bool {
 		return strings.HasPrefix(p.Address, "registry.opentofu.org/")
 	})
-	names := []string{"terraform", "tofu"}
 	switch {
-	case s.engine.opts.Binary != "":
-		names = []string{s.engine.opts.Binary}
+	case s.settings.binary != "":
+		return []string{s.settings.binary}
+	case s.root.IsUnit && s.env["TG_TF_PATH"] != "":
+		return []string{s.env["TG_TF_PATH"]}
 	case s.module.NeedsTofu:
-		names = []string{"tofu"}
-	case lockedByTofu:
-		slices.Reverse(names)
+		return []string{"tofu"}
+	case lockedByTofu, s.root.IsUnit && !s.hasLock: // Terragrunt prefers tofu
+		return []string{"tofu", "terraform"}
 	}
+	return []string{"terraform", "tofu"}
+}
+
+// binary picks the program that the root belongs to.
+func (s *session) binary(ctx context.Context) (*tfcli.Binary, error) {
+	if s.unit.binary != nil {
+		return s.unit.binary, nil
+	}
+	names := s.binaryNames()
 	for _, name := range names {
-		if path, err := s.engine.env.LookPath(name); err == nil {
-			return s.engine.binaries.identify(ctx, path, s.root.Dir, s.engine.env)
+		if path, err := s.env.LookPath(name); err == nil {
+			return s.engine.binaries.identify(ctx, path, s.root.Dir, s.env)
 		}
 	}
 	return nil, drift.Errorf(drift.ErrConfiguration, "the program %s was not found", strings.Join(names, " or ")).

@@ -37,7 +37,8 @@ func TestWorkspacesAreChosenAndNeverCreated(t *testing.T) {
 		if binary != sandbox.Terraform {
 			return
 		}
-		unnamed := scanOne(t, root, terraform.Options{})
+		expect(t, scanOne(t, root, terraform.Options{}), noError, outcomes{"fake_thing.a": inSync})
+		unnamed := scanOne(t, root, terraform.Options{Workspaces: []string{"default"}})
 		expectRefusal(t, unnamed, drift.ErrNoState, "default")
 		mentions(t, unnamed.Notes, "prod is selected in this checkout")
 		root.Env["TF_WORKSPACE"] = "prdo"

@@ -3,21 +3,10 @@ package terraform
 import (
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/terraform/internal/config"
-	"github.com/driftscan/driftscan/engines/terraform/internal/roots"
 )
-
-// refuseTerragrunt stops plain Terraform from finding a unit without its backend.
-func refuseTerragrunt(dir string) error {
-	if _, err := os.Stat(filepath.Join(dir, roots.TerragruntFile)); err != nil {
-		return nil
-	}
-	return drift.Errorf(drift.ErrUnsupported, "this is a Terragrunt unit, which cannot be scanned").
-		WithHint("Without Terragrunt, Terraform would not find the unit's state.")
-}
 
 // refuseWrites stops a root whose init or plan would write somewhere.
 func refuseWrites(m *config.Module) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -75,7 +74,7 @@ func (s *session) startHost(ctx context.Context) error {
 
 // provider gets a locked provider and its schema from the cache.
 func (s *session) provider(ctx context.Context, locked config.LockedProvider) (host.Provider, error) {
-	cache, err := s.engine.cache.open(s.root.Top)
+	cache, err := s.engine.cache.open(s.root.checkout())
 	if err != nil {
 		return host.Provider{}, err
 	}
@@ -83,7 +82,7 @@ func (s *session) provider(ctx context.Context, locked config.LockedProvider) (h
 	if err != nil {
 		return host.Provider{}, err
 	}
-	launch := plugin.Launch{Group: s.cli.Group, Executable: pkg.Executable, Dir: s.root.Dir, Env: s.cli.Environment()}
+	launch := plugin.Launch{Group: s.cli.Group, Executable: pkg.Executable, Dir: s.dir, Env: s.cli.Environment()}
 	schema, err := cache.Schema(ctx, pkg, func() (*plugin.Schema, error) {
 		// Every root gets this schema, so it must owe nothing to this one.
 		neutral := launch
@@ -115,7 +114,7 @@ func (s *session) leaveHost() error {
 	}
 	s.host.Close()
 	s.host, s.cli.Reattach = nil, nil
-	return os.RemoveAll(s.cli.DataDir())
+	return s.clearData()
 }
 
 // plan makes a plan by the root's route. state is the workspace's.

@@ -47,6 +47,17 @@ func (s *session) initPlain(ctx context.Context, opts tfcli.InitOptions) error {
 	return s.loadTree()
 }
 
+// clearData empties the data folder but for the modules, which are downloaded once.
+func (s *session) clearData() (err error) {
+	entries, _ := os.ReadDir(s.cli.DataDir()) // there may be none yet
+	for _, entry := range entries {
+		if entry.Name() != "modules" {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(s.cli.DataDir(), entry.Name())))
+		}
+	}
+	return err
+}
+
 func (s *session) loadTree() (err error) {
 	if s.tree, err = config.LoadTree(s.module, s.cli.Dir, s.cli.DataDir()); err != nil {
 		return drift.Errorf(drift.ErrConfiguration, "%w", err)
@@ -57,10 +68,17 @@ func (s *session) loadTree() (err error) {
 // initInShadow lets init write a lock file, into a stand-in for the root. Such
 // an init may replace what a plugin cache holds, so it gets its own.
 func (s *session) initInShadow(ctx context.Context, opts tfcli.InitOptions) (err error) {
-	if s.cli.Dir, err = shadow(s.root.Dir, filepath.Join(s.cli.Group.Dir, "shadow")); err != nil {
-		return err
+	base := filepath.Join(s.group.Dir, "shadow")
+	if s.shadow == "" || s.root.IsUnit { // else it has the lock file of an earlier workspace
+		if err := errors.Join(os.RemoveAll(base), s.clearData()); err != nil {
+			return err
+		}
+		if s.shadow, err = shadow(s.dir, base); err != nil {
+			return err
+		}
 	}
-	if err := errors.Join(os.RemoveAll(s.cli.DataDir()), s.replacePluginCache(s.cli, s.privatePluginCache())); err != nil {
+	s.cli.Dir = s.shadow
+	if err := s.replacePluginCache(s.cli, s.privatePluginCache()); err != nil {
 		return err
 	}
 	opts.WriteLockFile = true

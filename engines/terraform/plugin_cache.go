@@ -14,8 +14,8 @@ import (
 // pluginCache returns the user's plugin cache, or "". One that lies in the
 // checkout may not be shared, since init writes to it.
 func (s *session) pluginCache() (dir string, shared bool) {
-	dir = config.PluginCacheDir(s.engine.env, s.cli.Binary.IsTofu)
-	return dir, filepath.IsAbs(dir) && !roots.Within(s.root.Top, dir)
+	dir = config.PluginCacheDir(s.env, s.cli.Binary.IsTofu)
+	return dir, filepath.IsAbs(dir) && !roots.Within(s.root.checkout(), dir)
 }
 
 // withPluginCache runs an init with cli. It takes turns with other scans on the

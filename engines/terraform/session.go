@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -8,91 +9,136 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/terraform/internal/config"
 	"github.com/driftscan/driftscan/engines/terraform/internal/host"
 	"github.com/driftscan/driftscan/engines/terraform/internal/proc"
-	"github.com/driftscan/driftscan/engines/terraform/internal/roots"
 	"github.com/driftscan/driftscan/engines/terraform/internal/tfcli"
 )
 
-const defaultWorkspace = "default"
-
-// A session is one scan of one root.
+// A session is one scan of one root. Its workspaces share one init for as long
+// as their settings allow, and the downloaded modules in any case.
 type session struct {
-	engine  *Engine
-	root    roots.Root
-	alone   bool // the engine has no other root
-	log     *slog.Logger
-	secrets drift.Secrets
+	engine    *Engine
+	root      estateRoot
+	alone     bool // the engine has no other root
+	selectors []drift.Selector
+	log       *slog.Logger
+	secrets   *drift.Secrets
+	group     *proc.Group
+	unit      unit
+	shadow    string // the stand-in for the code, once there is one
 
-	module  *config.Module
-	lock    []config.LockedProvider
-	hasLock bool
-	inputs  config.Inputs
+	settings settings // for the workspace in use
+	env      tfcli.Env
+	dir      string // holds the code: the root, or what Terragrunt made of it
+	module   *config.Module
+	lock     []config.LockedProvider
+	hasLock  bool
+	inputs   config.Inputs
+
+	// These belong to the init in use.
+	opened  *settings
+	openErr error
 	tree    config.Tree
 	cli     *tfcli.CLI
 	host    *host.Host // nil on the plain route
+	listed  []string   // the backend's workspaces, once they are known
 	notes   []string   // for every workspace
 }
 
 // scan returns one result for each workspace.
 func (s *session) scan(ctx context.Context) []drift.Result {
-	group, err := proc.NewGroup("")
-	if err == nil {
-		defer s.close(group)
-		err = s.open(ctx, group)
+	s.learnEnv(s.engine.env)
+	var workspaces []string
+	var err error
+	if s.group, err = proc.NewGroup(""); err == nil {
+		defer s.close()
+		err = s.read()
 	}
-	workspaces, existing := s.engine.opts.Workspaces, []string{defaultWorkspace}
-	if err == nil && !slices.Equal(workspaces, existing) {
-		existing, err = s.cli.Workspaces(ctx)
+	if err == nil {
+		workspaces, err = s.workspaces(ctx)
+	}
+	if err != nil {
+		return []drift.Result{{Target: s.root.target(anyWorkspace), Error: drift.AsError(err)}}
 	}
 	var results []drift.Result
+	selected := s.selectedNote(workspaces)
 	for _, workspace := range workspaces {
 		var result drift.Result
-		switch {
-		case err != nil:
-			result.Error = drift.AsError(err)
-		case !slices.Contains(existing, workspace):
-			result.Error = drift.Errorf(drift.ErrNotFound, "workspace %q does not exist (found: %s)", workspace, strings.Join(existing, ", "))
-		default:
+		if err = s.use(ctx, workspace); err == nil {
+			err = s.mustExist(ctx, workspace)
+		}
+		if result.Error = drift.AsError(err); err == nil {
 			result = s.scanWorkspace(ctx, workspace)
 		}
-		result.Target = drift.Target{Engine: Name, ID: s.root.ID, Labels: map[string]string{"workspace": workspace}}
-		if workspace != defaultWorkspace {
-			result.Target.ID += "#" + workspace
-		}
-		result.Notes = slices.Concat(s.notes, result.Notes)
+		result.Target = s.root.target(workspace)
+		result.Notes = slices.Concat(selected, s.notes, result.Notes)
 		results = append(results, result)
 	}
+	s.excuseTargets(results)
 	return results
 }
 
-func (s *session) close(group *proc.Group) {
+func (s *session) close() {
 	if s.host != nil {
 		s.host.Close()
 	}
-	if err := group.Close(); err != nil {
+	if err := s.group.Close(); err != nil {
 		s.log.Error("the private folder could not be removed", "error", err)
 	}
 }
 
-// open reads the root and initialises it.
-func (s *session) open(ctx context.Context, group *proc.Group) error {
-	s.learnEnv(s.engine.env)
-	if err := s.read(); err != nil {
+// use gets ready for a workspace. With another environment, backend or binary,
+// that takes another init and other provider processes.
+func (s *session) use(ctx context.Context, workspace string) (err error) {
+	if s.settings, err = s.engine.layout.settings(s.root, workspace); err != nil {
 		return err
 	}
-	varFiles, err := s.locate("var file", s.engine.opts.VarFiles)
+	// A failure that came before the init may be owed to the last var files.
+	usesVariables := s.cli == nil || s.module.InitMayUseVariables()
+	if s.opened != nil && s.opened.sameInit(s.settings, usesVariables) && (!s.root.IsUnit || s.unit.serves(workspace)) {
+		if s.openErr == nil {
+			s.cli.VarFiles, err = s.loadVariables()
+		}
+		return cmp.Or(ctx.Err(), s.openErr, err)
+	}
+	if err := cmp.Or(ctx.Err(), s.forgetInit()); err != nil {
+		return err
+	}
+	s.opened, s.env = new(s.settings), s.engine.ambient.With(s.settings.env).Unattended()
+	s.learnEnv(s.env)
+	if s.openErr = nil; s.root.IsUnit {
+		s.openErr = s.prepareUnit(ctx, workspace)
+	}
+	if s.openErr == nil {
+		s.openErr = s.start(ctx)
+	}
+	return s.openErr
+}
+
+// forgetInit ends the providers, and removes the record of the backend, from
+// which the next init would want to migrate.
+func (s *session) forgetInit() (err error) {
+	if s.host != nil {
+		s.host.Close()
+	}
+	if s.cli != nil {
+		if err = os.RemoveAll(filepath.Join(s.cli.DataDir(), "terraform.tfstate")); err != nil {
+			return err
+		}
+	}
+	s.opened, s.cli, s.host, s.listed, s.notes = nil, nil, nil, nil, nil
+	return nil
+}
+
+// start initialises the code that read has loaded.
+func (s *session) start(ctx context.Context) error {
+	varFiles, err := s.loadVariables()
 	if err != nil {
 		return err
 	}
-	if s.inputs, err = s.module.LoadInputs(s.engine.env, varFiles); err != nil {
-		return drift.Errorf(drift.ErrConfiguration, "%w", err)
-	}
-	s.learnVariables()
 	binary, err := s.binary(ctx)
 	if err != nil {
 		return err
@@ -101,7 +147,7 @@ func (s *session) open(ctx context.Context, group *proc.Group) error {
 		return errNeedsTofu()
 	}
 	s.cli = &tfcli.CLI{
-		Binary: binary, Group: group, Dir: s.root.Dir, Env: s.engine.env, VarFiles: varFiles,
+		Binary: binary, Group: s.group, Dir: s.dir, Env: s.env, VarFiles: varFiles,
 		EarlyVariables: s.module.HasConstVariables(), Scrub: s.secrets.Scrub, Logger: s.log,
 	}
 	if err := s.init(ctx); err != nil {
@@ -113,21 +159,30 @@ func (s *session) open(ctx context.Context, group *proc.Group) error {
 	return nil
 }
 
+// loadVariables reads the values of the variables, and returns the var files.
+func (s *session) loadVariables() ([]string, error) {
+	varFiles, err := s.locate("var file", s.effective().varFiles)
+	if err != nil {
+		return nil, err
+	}
+	if s.inputs, err = s.module.LoadInputs(s.env, varFiles); err != nil {
+		return nil, drift.Errorf(drift.ErrConfiguration, "%w", err)
+	}
+	s.learnVariables()
+	return varFiles, nil
+}
+
 // read loads the root's own files, and refuses a root that is not safe to scan.
 func (s *session) read() (err error) {
-	if err := refuseTerragrunt(s.root.Dir); err != nil {
-		return err
-	}
-	if s.module, err = config.Load(s.root.Dir); err != nil {
+	if s.module, err = config.Load(s.dir); err != nil {
 		return drift.Errorf(drift.ErrConfiguration, "%w", err).WithHint("Run terraform validate in the root to see the whole error.")
 	}
-	s.lock, err = config.ReadLock(s.root.Dir)
+	s.lock, err = config.ReadLock(s.dir)
 	if s.hasLock = err == nil; err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return drift.Errorf(drift.ErrConfiguration, "%w", err)
 	}
-	selected, _ := os.ReadFile(filepath.Join(s.root.Dir, ".terraform", "environment"))
-	if name := strings.TrimSpace(string(selected)); name != "" && !slices.Contains(s.engine.opts.Workspaces, name) {
-		s.notes = append(s.notes, "The workspace "+name+" is selected in this checkout, and was not scanned.")
+	if s.root.IsUnit && s.dir == s.root.Dir {
+		return nil // Terragrunt has yet to give it its backend
 	}
 	return refuseWrites(s.module)
 }
@@ -139,7 +194,8 @@ func (s *session) locate(what string, names []string) ([]string, error) {
 		candidates := []string{name}
 		if !filepath.IsAbs(name) {
 			// Not joined: the system follows a linked root before it takes a "..".
-			candidates = []string{s.root.Dir + string(filepath.Separator) + name, filepath.Join(s.engine.cwd, name)}
+			inCwd := filepath.Join(s.engine.cwd, name)
+			candidates = []string{s.root.Dir + string(filepath.Separator) + name, s.root.export.place(inCwd), inCwd}
 		}
 		i := slices.IndexFunc(candidates, func(path string) bool {
 			_, err := os.Stat(path)

@@ -14,7 +14,7 @@ import (
 // is read without starting Terraform.
 func (s *session) state(ctx context.Context) (*tfout.State, error) {
 	if s.module.Backend == nil {
-		dir := s.root.Dir
+		dir := s.dir
 		if s.cli.Workspace != defaultWorkspace {
 			dir = filepath.Join(dir, "terraform.tfstate.d", s.cli.Workspace)
 		}

@@ -7,7 +7,6 @@ import (
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/terraform/internal/addr"
 	"github.com/driftscan/driftscan/engines/terraform/internal/config"
-	"github.com/driftscan/driftscan/engines/terraform/internal/roots"
 	"github.com/driftscan/driftscan/engines/terraform/internal/tfout"
 )
 
@@ -21,9 +20,31 @@ func (s *session) ownTargets(objects []tfout.Object) []string {
 	})
 }
 
+// excuseTargets accepts an address that matches nothing in one workspace, if it
+// does in another.
+func (s *session) excuseTargets(results []drift.Result) {
+	matches := func(target string) bool {
+		return slices.ContainsFunc(results, func(result drift.Result) bool {
+			return slices.ContainsFunc(result.Resources, func(r drift.Resource) bool {
+				return r.Reason != drift.ReasonNotApplied && addr.Contains(target, r.Address)
+			})
+		})
+	}
+	if len(s.engine.opts.Targets) == 0 || len(results) < 2 || slices.ContainsFunc(s.ownTargets(nil), func(target string) bool { return !matches(target) }) {
+		return
+	}
+	for i, result := range results {
+		// With records, only an unmatched address gives this kind.
+		if result.Error.Is(drift.ErrNotFound) && len(result.Resources) > 0 && !slices.ContainsFunc(result.Resources, drift.Resource.Failed) {
+			results[i].Error = nil
+		}
+	}
+}
+
 // checkTargets returns an error for each address that none of several roots declares.
-func (e *Engine) checkTargets(found map[string]roots.Root) []error {
-	if len(e.opts.Targets) == 0 || len(found) < 2 {
+func (e *Engine) checkTargets(found []estateRoot) []error {
+	// The code of a unit is not known until Terragrunt has run.
+	if len(e.opts.Targets) == 0 || len(found) < 2 || slices.ContainsFunc(found, func(root estateRoot) bool { return root.IsUnit }) {
 		return nil
 	}
 	missing := slices.Clone(e.opts.Targets)

@@ -33,7 +33,7 @@ func (s *session) scanWorkspace(ctx context.Context, workspace string) drift.Res
 
 	var result drift.Result
 	switch {
-	case len(in.Objects) == 0 && !s.engine.opts.AllowEmptyState:
+	case len(in.Objects) == 0 && !s.settings.allowEmptyState:
 		result.Error = errNoState(state, workspace)
 	case len(in.Objects) == 0 || in.Narrowed && len(in.Targets) == 0:
 		in.Run = &tfout.Run{Stream: tfout.ParseStream(nil)}

@@ -154,6 +154,24 @@ func (m *Module) HasConstVariables() bool {
 	return false
 }
 
+// InitMayUseVariables reports whether other values of the variables could give
+// another backend, key or module.
+func (m *Module) InitMayUseVariables() bool {
+	if m.Backend != nil {
+		for _, expr := range m.Backend.Args {
+			if len(expr.Variables()) > 0 {
+				return true
+			}
+		}
+	}
+	for _, call := range m.Calls {
+		if Literal(call.Args["source"]) == "" || call.Args["version"] != nil && Literal(call.Args["version"]) == "" {
+			return true
+		}
+	}
+	return m.NeedsTofu || m.HasConstVariables()
+}
+
 func text(value cty.Value) string {
 	if value = as(value, cty.String); !value.IsKnown() || value.IsNull() {
 		return ""

@@ -18,9 +18,9 @@ type Inputs map[string][]cty.Value
 // that Terraform loads by itself, and from varFiles.
 func (m *Module) LoadInputs(env map[string]string, varFiles []string) (Inputs, error) {
 	inputs := Inputs{}
-	for name, v := range m.variables {
+	for name := range m.variables {
 		if raw, ok := env["TF_VAR_"+name]; ok {
-			inputs[name] = []cty.Value{envValue(raw, v)}
+			inputs[name] = []cty.Value{m.VariableValue(name, raw)}
 		}
 	}
 	entries, err := os.ReadDir(m.Dir)
@@ -63,9 +63,13 @@ func Constants(expressions map[string]hcl.Expression) map[string]cty.Value {
 	return values
 }
 
-// envValue follows Terraform: the text is a string unless the variable has a
-// type with parts.
-func envValue(raw string, variable *Block) cty.Value {
+// VariableValue reads the text of TF_VAR_name or -var as Terraform does: it is a
+// string unless the variable has a type with parts.
+func (m *Module) VariableValue(name, raw string) cty.Value {
+	variable := m.variables[name]
+	if variable == nil {
+		return cty.StringVal(raw)
+	}
 	if t, _ := typeOf(variable); variable.Args["type"] != nil && !t.IsPrimitiveType() {
 		return ParseValue(raw)
 	}

@@ -14,9 +14,6 @@ import (
 	"github.com/driftscan/driftscan/engines/terraform/internal/config"
 )
 
-// TerragruntFile makes its folder a Terragrunt unit.
-const TerragruntFile = "terragrunt.hcl"
-
 // A Root is a folder to scan, or with Err set, one that could not be searched.
 type Root struct {
 	// Dir is absolute.
@@ -25,17 +22,25 @@ type Root struct {
 	ID string
 	// Top is the root of Dir's repository, or the scanned folder outside one.
 	Top string
-	Err error
+	// Path leads from Top to Dir, with slashes.
+	Path string
+	// IsUnit is set for a root that belongs to Terragrunt.
+	IsUnit bool
+	Err    error
 }
 
-var skipped = []string{".git", ".terraform", ".terragrunt-cache", "node_modules"}
+// IsToolFolder reports whether a folder of this name holds none of the user's code.
+func IsToolFolder(name string) bool {
+	return slices.Contains([]string{".git", ".terraform", ".terragrunt-cache", "node_modules"}, name)
+}
 
 // evidence is how sure it is that a folder with configuration is a root.
 type evidence int
 
 const (
-	noEvidence evidence = iota
-	lockOnly            // modules are often initialised for their tests
+	noEvidence   evidence = iota
+	lockOnly              // modules are often initialised for their tests
+	emptyBackend          // which Terragrunt fills in, if a unit has this source
 	certain
 )
 
@@ -44,6 +49,7 @@ type finder struct {
 	found  map[string]evidence // by folder, for those that have configuration
 	failed map[string]error
 	called map[string]bool // by real path
+	units  units
 }
 
 // Find returns the roots at and below the paths, ordered by folder. A path that
@@ -59,10 +65,13 @@ func Find(ctx context.Context, paths []string) ([]Root, error) {
 	}
 	var dirs []string
 	for dir, e := range f.found {
-		if e == certain || e == lockOnly && !f.called[realPath(dir)] {
+		mayBeRoot := e == emptyBackend || e == lockOnly && !f.called[realPath(dir)]
+		if e == certain || mayBeRoot && !f.units.haveSource(dir) {
 			dirs = append(dirs, dir)
 		}
 	}
+	units := f.units.list()
+	dirs = append(dirs, units...)
 	for _, path := range paths {
 		_, hasConfiguration := f.found[path]
 		if hasConfiguration && !slices.ContainsFunc(dirs, func(dir string) bool { return Within(path, dir) }) {
@@ -71,7 +80,7 @@ func Find(ctx context.Context, paths []string) ([]Root, error) {
 	}
 	var roots []Root
 	for _, dir := range withoutAliases(dirs) {
-		roots = append(roots, Root{Dir: dir})
+		roots = append(roots, Root{Dir: dir, IsUnit: slices.Contains(units, dir)})
 	}
 	for dir, err := range f.failed {
 		roots = append(roots, Root{Dir: dir, Err: err})
@@ -91,7 +100,7 @@ func (f *finder) search(dir string, descend bool) {
 	}
 	f.inspect(dir, entries)
 	for _, entry := range entries {
-		if !descend || f.ctx.Err() != nil || slices.Contains(skipped, entry.Name()) {
+		if !descend || f.ctx.Err() != nil || IsToolFolder(entry.Name()) {
 			continue
 		}
 		path := filepath.Join(dir, entry.Name())
@@ -109,12 +118,8 @@ func (f *finder) inspect(dir string, entries []fs.DirEntry) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
 	}
-	if has(TerragruntFile) {
-		f.found[dir] = certain
-		return
-	}
 	names := config.Files(entries)
-	if len(names) == 0 {
+	if f.units.inspect(dir, entries, len(names) > 0 || has(config.LockFile)) || len(names) == 0 {
 		return
 	}
 	var sources [][]byte
@@ -131,8 +136,10 @@ func (f *finder) inspect(dir string, entries []fs.DirEntry) {
 	// A root must not vanish from the scan because a file is broken or unreadable.
 	mayHideBackend := err != nil && (len(sources) < len(names) || slices.ContainsFunc(sources, mentionsBackend.Match))
 	switch {
-	case module.Backend != nil, mayHideBackend, has("terraform.tfstate"), has("terraform.tfstate.d"):
+	case module.Backend != nil && len(module.Backend.Args) > 0, mayHideBackend, has("terraform.tfstate"), has("terraform.tfstate.d"):
 		f.found[dir] = certain
+	case module.Backend != nil:
+		f.found[dir] = emptyBackend
 	case has(config.LockFile):
 		f.found[dir] = lockOnly
 	default:

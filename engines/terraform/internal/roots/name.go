@@ -12,7 +12,7 @@ import (
 func name(roots []Root, paths []string) {
 	tops := map[string]bool{}
 	for i := range roots {
-		roots[i].Top = repositoryOf(roots[i].Dir)
+		roots[i].Top = RepositoryOf(roots[i].Dir)
 		if roots[i].Top == "" {
 			roots[i].Top = commonAncestor(paths)
 		}
@@ -33,7 +33,8 @@ func name(roots []Root, paths []string) {
 		names[filepath.Base(top)]++
 	}
 	for i, root := range roots {
-		roots[i].ID = relative(root.Top, root.Dir)
+		roots[i].Path = relative(root.Top, root.Dir)
+		roots[i].ID = roots[i].Path
 		if repository := filepath.Base(root.Top); names[repository] > 1 {
 			roots[i].ID = relative(commonAncestor(slices.Collect(maps.Keys(outermost))), root.Top) + ":" + roots[i].ID
 		} else if len(outermost) > 1 {
@@ -49,7 +50,8 @@ func relative(base, path string) string {
 	return filepath.ToSlash(path)
 }
 
-func repositoryOf(dir string) string {
+// RepositoryOf returns the top of the Git working tree that holds dir, or "".
+func RepositoryOf(dir string) string {
 	for {
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
 			return dir

@@ -56,6 +56,12 @@ func TestFind(t *testing.T) {
 		{"tool folders", files{
 			"a.tf": backend, ".terraform/modules/m/a.tf": backend, "node_modules/a.tf": backend, "x/.terragrunt-cache/a.tf": backend,
 		}, ".", "."},
+		{"Terragrunt's parents and sources", files{
+			"live/terragrunt.hcl": "remote_state {}", "live/a/terragrunt.hcl": "include {\n path = find_in_parent_folders()\n}",
+			"live/b/terragrunt.hcl": `terraform { source = "../../modules//b" }`, "live/b/c/terragrunt.hcl": "",
+			"common.hcl":     `terraform { source = "${dirname(find_in_parent_folders("x"))}/../modules/a" }`,
+			"modules/a/a.tf": backend, "modules/b/a.tf": backend, "plain/a.tf": backend,
+		}, ".", "live/a live/b live/b/c plain"},
 		{"saved on Windows", files{"a/a.tf": "\ufeff" + strings.ReplaceAll(backend, "\n", "\r\n")}, ".", "a"},
 		{"called modules", files{
 			"app/a.tf": backend + `module "m" { source = "../m" }` + "\n" + `module "s" { source = "../stateful" }`,

@@ -63,3 +63,20 @@ var tofuEarlyVariables = version.Must(version.NewVersion("1.8.0"))
 func (b *Binary) alwaysTakesVariables() bool {
 	return b.IsTofu && b.Version.Core().GreaterThanOrEqual(tofuEarlyVariables)
 }
+
+// Name returns terraform or tofu.
+func (b *Binary) Name() string {
+	if b.IsTofu {
+		return "tofu"
+	}
+	return "terraform"
+}
+
+// Banner returns what the program prints for its version.
+func (b *Binary) Banner() []byte {
+	product := "Terraform"
+	if b.IsTofu {
+		product = "OpenTofu"
+	}
+	return []byte(product + " v" + b.Version.String() + "\non " + b.Platform + "\n")
+}

@@ -35,6 +35,8 @@ func (e Env) With(more map[string]string) Env {
 var steering = []string{
 	"TF_CLI_ARGS", "TF_WORKSPACE", "TF_LOG", "TF_REATTACH_PROVIDERS", "TF_DATA_DIR", "TF_TEMP_LOG_PATH",
 	"TF_ACC_LOG", "TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE", "TF_SKIP_PROVIDER_VERIFY", "TF_DISABLE_PLUGIN_TLS",
+	// A Git hook has these set, and they would lead every git command to the checkout.
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
 }
 
 // Unattended returns a copy that is safe for a scan.
