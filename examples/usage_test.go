@@ -26,6 +26,7 @@ func TestBadUsageExitsWithOne(t *testing.T) {
 		"driftscan scan --region eu-west-1":            "--region needs --stack or --all-stacks",
 		"driftscan scan --all-stacks --workspace prod": "--workspace needs a PATH",
 		"driftscan scan --fail-on critical":            "not one of low, medium, high and none",
+		"driftscan scan --mode apply":                  "choose from: refresh, plan",
 		"driftscan scan --config=":                     "a value is empty",
 		"driftscan scan --config none.yaml":            "none.yaml: no such file",
 		"terraform-drift -nope":                        "not defined: -nope",

@@ -35,6 +35,12 @@ func (e *estate) addFlags(cmd *cobra.Command) {
 	tf := newFlagGroup()
 	tf.Var(list{&e.terraform.Workspaces, true}, "workspace", "scan the Terraform workspace with this `name` (repeatable)")
 	tf.Var(list{&e.terraform.Targets, false}, "target", "read only the resource or module at this `address` (repeatable)")
+	tf.Func("mode", "the `mode`: refresh (default) compares the cloud with the state, and plan also with the code", func(mode string) error {
+		if e.terraform.Mode = drift.Mode(mode); e.terraform.Mode != drift.ModeRefresh && e.terraform.Mode != drift.ModePlan {
+			return errors.New("choose from: refresh, plan")
+		}
+		return nil
+	})
 	tf.Var(list{&e.terraform.VarFiles, false}, "var-file", "take Terraform variables from this `file` (repeatable)")
 	tf.Var(list{&e.backendConfig, false}, "backend-config", "a backend `setting`: KEY=VALUE or a file (repeatable)")
 	tf.StringVar(&e.terraform.Binary, "binary", "", "the `program` to run: terraform, tofu or a path")
@@ -51,6 +57,7 @@ func (e *estate) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.AddFlagSet(tf.FlagSet)
 	flags.AddFlagSet(cfn.FlagSet)
+	completeWith(cmd, "mode", string(drift.ModeRefresh), string(drift.ModePlan))
 	flags.StringVar(&e.profile, "profile", "", "use the AWS profile with this `name`, in both engines")
 	flags.IntVar(&e.concurrency, "concurrency", 0, "scan at most `n` roots, and n stacks, at once")
 }
