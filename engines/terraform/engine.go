@@ -57,6 +57,9 @@ func New(paths []string, opts *Options) (*Engine, error) {
 	e.ambient = tfcli.Ambient(nil)
 	e.env = e.ambient.With(e.opts.Env).Unattended()
 	var err error
+	if e.opts.Mode, err = checkedMode(e.opts.Mode); err != nil {
+		return nil, err
+	}
 	if e.layout, err = newLayout(&e.opts); err != nil {
 		return nil, err
 	}

@@ -87,6 +87,7 @@ func (s *session) learnObject(attributes any, block *config.Declared, isMarked f
 }
 
 func (s *session) learnPlan(plan *tfout.Plan, declared *config.Declarations) {
+	s.learnPlannedValues(plan, declared)
 	for _, resource := range plan.Resources() {
 		var mask any
 		_ = json.Unmarshal(resource.SensitiveValues, &mask) // it has been decoded once already

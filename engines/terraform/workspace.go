@@ -18,13 +18,14 @@ func (s *session) scanWorkspace(ctx context.Context, workspace string) drift.Res
 	s.cli.Workspace = workspace
 	state, err := s.state(ctx)
 	if err != nil {
-		return drift.Result{Error: drift.AsError(err)}
+		return drift.Result{Mode: s.engine.opts.Mode, Error: drift.AsError(err)}
 	}
 	s.cli.Large = len(state.Objects) > largeState
 	in := records.Input{
 		Objects: state.Managed(), Declared: s.tree.Declare(s.inputs, workspace), Scrub: s.secrets.Scrub,
 		Attributes: s.tree.Attributes(s.inputs, workspace),
 		Validate:   func() []tfout.Diagnostic { return s.cli.Validate(ctx) },
+		WithCode:   s.engine.opts.Mode == drift.ModePlan, Invocation: s.invocation(workspace),
 	}
 	s.learnState(state, in.Declared)
 	if len(s.engine.opts.Targets) > 0 {
@@ -35,15 +36,17 @@ func (s *session) scanWorkspace(ctx context.Context, workspace string) drift.Res
 	switch {
 	case len(in.Objects) == 0 && !s.settings.allowEmptyState:
 		result.Error = errNoState(state, workspace)
-	case len(in.Objects) == 0 || in.Narrowed && len(in.Targets) == 0:
+	case len(in.Objects) == 0 && !in.WithCode || in.Narrowed && len(in.Targets) == 0:
 		in.Run = &tfout.Run{Stream: tfout.ParseStream(nil)}
 		result = records.Build(in)
 	default:
 		result = s.refresh(ctx, &in, state)
 		if result.Status() != drift.VerdictInSync || readOthers(in.Run, state) {
 			s.confirm(ctx, state, &result)
+			withdrawChanges(&result)
 		}
 	}
+	result.Mode = s.engine.opts.Mode
 	if state.Lineage != "" {
 		result.State = &drift.State{Lineage: state.Lineage, Serial: state.Serial}
 	}
@@ -67,7 +70,7 @@ func (s *session) refresh(ctx context.Context, in *records.Input, state *tfout.S
 		}
 		return records.Build(*in)
 	}
-	opts := tfcli.PlanOptions{Parallelism: s.engine.opts.Parallelism}
+	opts := tfcli.PlanOptions{Normal: in.WithCode, Parallelism: s.engine.opts.Parallelism}
 	// A target that the state lacks may be the new address of a move.
 	if !slices.ContainsFunc(in.Targets, func(target string) bool { return !holds(in.Objects, target) }) {
 		opts.Targets = in.Targets
@@ -81,7 +84,7 @@ func (s *session) refresh(ctx context.Context, in *records.Input, state *tfout.S
 		result = better(result, plan(opts))
 	}
 	// A refresh-only plan cannot evaluate what refers to a missing instance.
-	if result.Failed() && ctx.Err() == nil && records.OnlyEvaluationFailed(in.Run) {
+	if !opts.Normal && result.Failed() && ctx.Err() == nil && records.OnlyEvaluationFailed(in.Run) {
 		opts.Normal = true
 		result = better(result, plan(opts))
 	}

@@ -167,3 +167,14 @@ func indexPairs() (byParent map[string][]*pair, byOwner map[string][]ownership) 
 	}
 	return byParent, byOwner
 }
+
+// OwnerOf returns a type of resource that fills a parent's attribute, if whatever
+// is in that attribute is drift unless the code declares it. Otherwise it returns "".
+func OwnerOf(parentType, attribute string) string {
+	for _, p := range pairsByParent[parentType] {
+		if p.attribute == attribute && p.baseline == byCode {
+			return p.owners[0].typ
+		}
+	}
+	return ""
+}

@@ -24,7 +24,7 @@ func (b *builder) conclude(result *drift.Result) {
 		if planErr.Kind == drift.ErrConfiguration && hasUnfinishedRead(b.Run.Stream) {
 			planErr.Kind = drift.ErrRead
 		}
-		if unread < 0 && OnlyEvaluationFailed(b.Run) {
+		if unread < 0 && !b.WithCode && OnlyEvaluationFailed(b.Run) {
 			result.Notes = append(result.Notes, "Every resource was read, but the code could not be evaluated: "+planErr.Message)
 			planErr = nil
 		}

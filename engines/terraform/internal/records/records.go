@@ -13,6 +13,7 @@ import (
 	"github.com/driftscan/driftscan/engines/terraform/internal/addr"
 	"github.com/driftscan/driftscan/engines/terraform/internal/config"
 	"github.com/driftscan/driftscan/engines/terraform/internal/explain"
+	"github.com/driftscan/driftscan/engines/terraform/internal/remedy"
 	"github.com/driftscan/driftscan/engines/terraform/internal/tfout"
 )
 
@@ -31,6 +32,9 @@ type Input struct {
 	// is called only if there is a warning to judge.
 	Validate func() []tfout.Diagnostic
 	Scrub    func(string) string
+	// WithCode is set in plan mode.
+	WithCode   bool
+	Invocation remedy.Invocation
 }
 
 // An instance is an object of the state under its address after moves.
@@ -39,6 +43,8 @@ type instance struct {
 	movedFrom string
 	// change is its entry in the plan's drift, or nil.
 	change *tfjson.ResourceChange
+	// planned is what an apply would do. It is set only in plan mode, and only if it can be trusted.
+	planned *tfjson.ResourceChange
 	// block is nil if the code no longer has it.
 	block   *config.Declared
 	finding explain.Finding
@@ -62,6 +68,10 @@ func Build(in Input) drift.Result {
 		result.Resources = append(result.Resources, b.record(i))
 	}
 	result.Resources = append(result.Resources, b.notApplied()...)
+	if b.WithCode {
+		b.compareWithCode(&result)
+	}
+	b.addRemedies(result.Resources)
 	slices.SortFunc(result.Resources, func(a, b drift.Resource) int { return strings.Compare(a.Address, b.Address) })
 	b.conclude(&result)
 	return result

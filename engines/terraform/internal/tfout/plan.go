@@ -11,9 +11,10 @@ import (
 // Plan is the part of show -json that a scan uses. tfjson.Plan would round the
 // numbers of the prior state, and fails on those beyond a float64.
 type Plan struct {
-	FormatVersion string                   `json:"format_version"`
-	Drift         []*tfjson.ResourceChange `json:"resource_drift"`
-	Changes       []*tfjson.ResourceChange `json:"resource_changes"`
+	FormatVersion string                                      `json:"format_version"`
+	Drift         []*tfjson.ResourceChange                    `json:"resource_drift"`
+	Changes       []*tfjson.ResourceChange                    `json:"resource_changes"`
+	Outputs       map[string]struct{ Actions tfjson.Actions } `json:"output_changes"`
 	// Refreshed is the state after the refresh. It also holds what was not read.
 	Refreshed struct {
 		Values struct {
