@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,6 +71,19 @@ func (s *session) startHost(ctx context.Context) error {
 		s.host, err = host.Start(ctx, s.cli.Group.Dir, providers, s.engine.pacer)
 	}
 	return err
+}
+
+// rehost gives the providers the TF_WORKSPACE that they would inherit from Terraform.
+func (s *session) rehost(ctx context.Context, workspace string) error {
+	if s.host == nil || workspace == cmp.Or(s.hosted, defaultWorkspace) {
+		return nil
+	}
+	s.host.Close()
+	s.cli.Workspace, s.hosted, s.host = workspace, workspace, nil
+	if s.openErr = s.startHost(ctx); s.openErr == nil {
+		s.cli.Reattach = s.host.Reattach()
+	}
+	return s.openErr
 }
 
 // provider gets a locked provider and its schema from the cache.

@@ -44,6 +44,7 @@ type session struct {
 	tree    config.Tree
 	cli     *tfcli.CLI
 	host    *host.Host // nil on the plain route
+	hosted  string     // the workspace in the providers' environment
 	listed  []string   // the backend's workspaces, once they are known
 	notes   []string   // for every workspace
 }
@@ -69,6 +70,9 @@ func (s *session) scan(ctx context.Context) []drift.Result {
 		var result drift.Result
 		if err = s.use(ctx, workspace); err == nil {
 			err = s.mustExist(ctx, workspace)
+		}
+		if err == nil {
+			err = s.rehost(ctx, workspace)
 		}
 		if result.Error = drift.AsError(err); err == nil {
 			result = s.scanWorkspace(ctx, workspace)
@@ -129,7 +133,7 @@ func (s *session) forgetInit() (err error) {
 			return err
 		}
 	}
-	s.opened, s.cli, s.host, s.listed, s.notes = nil, nil, nil, nil, nil
+	s.opened, s.cli, s.host, s.hosted, s.listed, s.notes = nil, nil, nil, "", nil, nil
 	return nil
 }
 

@@ -110,3 +110,17 @@ func TestBackendPerVariantOrWorkspace(t *testing.T) {
 	expect(t, results[1], noError, outcomes{"fake_thing.a": inSync})
 	expectRefusal(t, results[2], drift.ErrNotFound, `"z" does not exist`)
 }
+
+func TestProvidersKnowTheirWorkspace(t *testing.T) {
+	t.Parallel()
+	trace := filepath.Join(t.TempDir(), "trace")
+	root := testenv.Applied(t, sandbox.Terraform, thing("a")+`data "local_command" "c" {
+		command   = "sh"
+		arguments = ["-c", "echo $TF_WORKSPACE >>'`+trace+`'"]
+	}`)
+	state := contentsOf(t, root.Dir, "terraform.tfstate")
+	root.Write(testenv.Files{"terraform.tfstate.d/a/terraform.tfstate": state, "terraform.tfstate.d/b/terraform.tfstate": state})
+	check(t, os.Remove(trace))
+	scan(t, root, terraform.Options{Workspaces: []string{"a", "b"}})
+	same(t, "what the command saw by both routes", contentsOf(t, trace), "a\nb\na\nb\n")
+}

@@ -61,6 +61,7 @@ func TestFind(t *testing.T) {
 			"live/b/terragrunt.hcl": `terraform { source = "../../modules//b" }`, "live/b/c/terragrunt.hcl": "",
 			"common.hcl":     `terraform { source = "${dirname(find_in_parent_folders("x"))}/../modules/a" }`,
 			"modules/a/a.tf": backend, "modules/b/a.tf": backend, "plain/a.tf": backend,
+			"remote.hcl": `terraform { source = "${local.url}//plain" }`,
 		}, ".", "live/a live/b live/b/c plain"},
 		{"saved on Windows", files{"a/a.tf": "\ufeff" + strings.ReplaceAll(backend, "\n", "\r\n")}, ".", "a"},
 		{"called modules", files{

@@ -21,9 +21,8 @@ const (
 // units gathers what Terragrunt's files say, as far as that needs no evaluation.
 type units struct {
 	found []unit
-	// sources are the folders that units run, and tails the ends of the paths
-	// that start with an expression.
-	sources, tails []string
+	// sources are the folders that units may run.
+	sources []string
 }
 
 type unit struct {
@@ -38,6 +37,7 @@ var (
 	includeBlock = regexp.MustCompile(`(?m)^\s*include\s*(?:"?[\w-]+"?\s*)?\{`)
 	parentFile   = regexp.MustCompile(`find_in_parent_folders\(\s*\)|["/]terragrunt\.hcl"`)
 	localSource  = regexp.MustCompile(`(?m)^[^#\n]*\bsource\s*=\s*"(\$\{.*\})?([./][^"$]*)"`)
+	pathFunction = regexp.MustCompile(`repo_root\(|terragrunt_dir\(|find_in_parent_folders\(|path_relative_from_include\(`)
 	leadingDots  = regexp.MustCompile(`^(?:/+\.{1,2})*/+`)
 )
 
@@ -66,16 +66,21 @@ func (u *units) noteSources(dir string, text []byte) {
 	for _, match := range localSource.FindAllSubmatch(text, -1) {
 		if path := string(match[2]); len(match[1]) == 0 {
 			u.sources = append(u.sources, realPath(filepath.Join(dir, path)))
-		} else {
-			u.tails = append(u.tails, filepath.Clean("/"+leadingDots.ReplaceAllString(path, "")))
+		} else if tail := leadingDots.ReplaceAllString(path, ""); tail != "" && pathFunction.Match(match[1]) {
+			// Such a function gives some folder above.
+			for above := dir; above != filepath.Dir(above); above = filepath.Dir(above) {
+				if source := filepath.Join(above, tail); isDir(source) {
+					u.sources = append(u.sources, realPath(source))
+					break
+				}
+			}
 		}
 	}
 }
 
 // haveSource reports whether dir is the code of some unit, and so no root.
 func (u *units) haveSource(dir string) bool {
-	return len(u.found) > 0 && (slices.Contains(u.sources, realPath(dir)) ||
-		slices.ContainsFunc(u.tails, func(tail string) bool { return strings.HasSuffix(dir, tail) }))
+	return len(u.found) > 0 && slices.Contains(u.sources, realPath(dir))
 }
 
 // list returns the units, without the files that are only there to be included.
