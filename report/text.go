@@ -175,7 +175,7 @@ func (p *page) drifted(res *drift.Resource) {
 	p.line(differenceIndent, severityLabel(res.Severity), mark,
 		span{bold, " " + res.Address}, span{dim, about}, span{red, deleted})
 	for _, d := range res.Differences {
-		p.difference(d)
+		p.difference(viewDifference(d))
 	}
 	if res.Status == drift.Modified && len(res.Differences)+len(res.Notes) == 0 {
 		p.line(differenceIndent, under(dim, "(the engine did not say what changed)"))
@@ -185,6 +185,36 @@ func (p *page) drifted(res *drift.Resource) {
 		p.notes([]string{text})
 	}
 	p.notes(res.Notes)
+}
+
+func (p *page) difference(d differenceView) {
+	for _, c := range d.Changes {
+		p.change(c)
+	}
+	if d.Withheld != "" {
+		p.line(differenceIndent+2, under(dim, "  withheld: "+d.Withheld))
+	}
+	if d.Note != "" {
+		p.paragraph(differenceIndent+2, under(cyan, "  note: "), d.Note)
+	}
+}
+
+func (p *page) change(c changeView) {
+	var spans []span
+	switch name := (span{plain, " " + c.Name}); {
+	case c.Mark == "+":
+		spans = []span{under(green, c.Mark), name, {green, "  " + c.To}}
+	case c.Mark == "-":
+		spans = []span{under(red, c.Mark), name, {red, "  " + c.From}}
+	case c.From == "":
+		spans = []span{under(yellow, c.Mark), name}
+	default:
+		spans = []span{under(yellow, c.Mark), name, {red, "  " + c.From}, {plain, " ->"}, {green, " " + c.To}}
+	}
+	if c.At != "" {
+		spans = append(spans, span{dim, "  at " + c.At})
+	}
+	p.line(differenceIndent+2, spans...)
 }
 
 func (p *page) notes(notes []string) {

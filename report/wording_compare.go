@@ -3,7 +3,6 @@ package report
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/internal/attrpath"
@@ -18,39 +17,6 @@ type change struct {
 	path     string
 	from, to string
 	isRule   bool
-}
-
-func (p *page) difference(d drift.Difference) {
-	withheld := d.Withheld()
-	for _, c := range changesOf(d, withheld) {
-		p.change(c)
-	}
-	// A value that is withheld as a whole has said so already.
-	if parts := slices.DeleteFunc(withheld, func(path string) bool { return path == d.Path }); len(parts) > 0 {
-		p.line(differenceIndent+2, under(dim, "  withheld: "+strings.Join(parts, ", ")))
-	}
-	if d.Note != "" {
-		p.paragraph(differenceIndent+2, under(cyan, "  note: "), d.Note)
-	}
-}
-
-func (p *page) change(c change) {
-	name, where := c.path, ""
-	if c.isRule && strings.HasPrefix(c.path, "/") {
-		name, where = directionOf(c.path), "  at "+c.path
-	}
-	var spans []span
-	switch {
-	case c.from == "" && c.to == "":
-		spans = []span{under(yellow, "~"), {plain, " " + name}}
-	case c.from == "":
-		spans = []span{under(green, "+"), {plain, " " + name}, {green, "  " + c.to}}
-	case c.to == "":
-		spans = []span{under(red, "-"), {plain, " " + name}, {red, "  " + c.from}}
-	default:
-		spans = []span{under(yellow, "~"), {plain, " " + name}, {red, "  " + c.from}, {plain, " ->"}, {green, " " + c.to}}
-	}
-	p.line(differenceIndent+2, append(spans, span{dim, where})...)
 }
 
 func changesOf(d drift.Difference, withheld []string) []change {
