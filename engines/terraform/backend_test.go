@@ -101,7 +101,7 @@ func TestUnsafeRootsAreRefusedBeforeAnyCommand(t *testing.T) {
 		"cloud":      {testenv.Files{"main.tf": "terraform {\n  cloud {}\n}"}, drift.ErrUnsupported, "the cloud backend"},
 		"remote":     {testenv.Files{"main.tf.json": `{"terraform": {"backend": {"remote": {}}}}`}, drift.ErrUnsupported, "the remote backend"},
 		"overridden": {testenv.Files{"main.tf": backendBlock("local"), "a_override.tf": backendBlock("remote")}, drift.ErrUnsupported, "the remote backend"},
-		"stack":      {testenv.Files{"terragrunt.stack.hcl": ""}, drift.ErrUnsupported, "terragrunt stack generate"},
+		"stack":      {testenv.Files{"terragrunt.stack.hcl": ""}, drift.ErrUnsupported, "has no terragrunt.hcl"},
 		"stray workspace": {
 			testenv.Files{"main.tf": backendBlock("gcs"), "terraform.tfstate.d/a/terraform.tfstate": "{}"},
 			drift.ErrConfiguration, "lies beside the gcs backend",
