@@ -51,6 +51,9 @@ const (
 type State struct {
 	Lineage string `json:"lineage"`
 	Serial  uint64 `json:"serial"`
+	// Digest, of the form METHOD:HASH, stands for the state's content. Nothing of
+	// a withheld value goes into it. Only digests of one method can be compared.
+	Digest string `json:"digest,omitempty"`
 }
 
 // Counts returns the number of the target's resources by status.
