@@ -1,6 +1,12 @@
 package drift
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+)
+
+// claimedWhy tells the explanation that a claim gives from those of engines.
+var claimedWhy = regexp.MustCompile(`^managed by .* in `)
 
 // An owner is a record that claims a key.
 type owner struct {
@@ -21,10 +27,10 @@ func suppressClaimed(results []Result) {
 				}
 				return ok
 			}
-			// A claim is the better explanation, also if a rule came first in a shard.
+			// In a shard, a rule or a more distant owner may have come first.
 			res.Suppressed = slices.Clone(res.Suppressed)
 			for k := range res.Suppressed {
-				if d := &res.Suppressed[k]; d.Ignored {
+				if d := &res.Suppressed[k]; d.Ignored || claimedWhy.MatchString(d.Why) {
 					explain(d)
 				}
 			}

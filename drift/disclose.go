@@ -68,10 +68,14 @@ func (d *discloser) show(node any, path string, at place) (any, bool) {
 	case []any:
 		return d.showList(node, path, at)
 	case map[string]any:
+		// A decoded report has an object where a policy was kept in a string.
+		if hasStatements(node) {
+			return d.showPolicy(node, path, at)
+		}
 		return d.showObject(node, path, at)
 	case string:
-		if policy, ok := parsePolicy(node); ok && (d.showValues || !at.secret) {
-			return d.showObject(policy, path, place{})
+		if policy, ok := parsePolicy(node); ok {
+			return d.showPolicy(policy, path, at)
 		}
 		if !d.showValues && (at.secret || !at.allows(node)) || hasCredentialShape(node) {
 			return nil, false
@@ -81,6 +85,13 @@ func (d *discloser) show(node any, path string, at place) (any, bool) {
 		return nil, false
 	}
 	return node, true
+}
+
+func (d *discloser) showPolicy(policy map[string]any, path string, at place) (any, bool) {
+	if at.secret && !d.showValues {
+		return nil, false
+	}
+	return d.showObject(policy, path, place{})
 }
 
 func (d *discloser) showList(list []any, path string, at place) (any, bool) {
@@ -147,5 +158,12 @@ func parsePolicy(text string) (map[string]any, bool) {
 		return nil, false
 	}
 	policy, ok := jsontree.Object(text)
-	return policy, ok && (policy["Statement"] != nil || policy["bindings"] != nil)
+	return policy, ok && hasStatements(policy)
+}
+
+func hasStatements(object map[string]any) bool {
+	return slices.ContainsFunc([]any{object["Statement"], object["bindings"]}, func(node any) bool {
+		_, isText := node.(string)
+		return node != nil && !isText
+	})
 }

@@ -38,21 +38,25 @@ func (s *scan) discover(ctx context.Context) ([]listing, error) {
 	listings := s.listAll(ctx, func(int, listing) {})
 	var errs []error
 	for _, failure := range failuresOf(listings) {
-		e := new(Secrets).scrubError(failure.Error)
-		if !strings.Contains(e.Message, e.Scope) {
-			e = located(e, e.Scope)
-		}
-		errs = append(errs, e)
+		errs = append(errs, about(failure.Error.Scope, failure.Error))
 	}
 	if len(errs) == 0 && len(s.scopeOf(listings).Targets) == 0 {
-		return nil, s.nothingFound()
+		return nil, nothingFound(s.Selector)
 	}
 	return listings, errors.Join(errs...)
 }
 
-func (s *Scanner) nothingFound() *Error {
-	if !s.Selector.IsZero() {
-		return Errorf(ErrNotFound, "nothing to scan: no target matches the selector %s", s.Selector).
+// about returns a scrubbed copy of e whose message names the subject.
+func about(subject string, e *Error) *Error {
+	if e = new(Secrets).scrubError(e); !strings.Contains(e.Message, subject) {
+		return located(e, subject)
+	}
+	return e
+}
+
+func nothingFound(selector Selector) *Error {
+	if !selector.IsZero() {
+		return Errorf(ErrNotFound, "nothing to scan: no target matches the selector %s", selector).
 			WithHint("Discovery without the selector shows each target's labels.")
 	}
 	return Errorf(ErrNotFound, "nothing to scan: no engine found a target").
@@ -148,19 +152,4 @@ func failuresOf(listings []listing) (failures []Result) {
 		failures = append(failures, l.failures...)
 	}
 	return append(failures, duplicatesOf(listings)...)
-}
-
-func (s *Scanner) scopeOf(listings []listing) *Scope {
-	scope := &Scope{Request: digest(s.Request), Selector: s.Selector, Shard: s.Shard, Targets: map[string][]string{}}
-	for _, l := range listings {
-		for _, t := range l.targets {
-			scope.Targets[l.name] = append(scope.Targets[l.name], t.ID)
-		}
-	}
-	for name, ids := range scope.Targets {
-		slices.Sort(ids)
-		scope.Targets[name] = slices.Compact(ids)
-	}
-	scope.Complete = len(scope.Targets) > 0 && len(failuresOf(listings)) == 0
-	return scope
 }

@@ -1,58 +1,107 @@
 package drift
 
-import "slices"
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
 
-// merged joins two attempts at one target, so that a retry that fails sooner
-// than its predecessor loses nothing that was already read. Where both read a
-// resource, the later read counts.
-func merged(earlier, later []Result) []Result {
-	learnedNothing := len(earlier) == 1 && earlier[0].Failed() && len(earlier[0].Resources) == 0
-	if learnedNothing || !slices.ContainsFunc(later, Result.Failed) {
-		return later
+// Merge joins the reports of all shards of a scan, in any order, and runs the
+// passes that need the whole estate. The outcome equals that of one scan. rules
+// must be those of the shards, unless the shards had none.
+//
+// As with [Scanner.Scan], the report is never nil and the error is its Error. A
+// shard that is missing, doubled or from another scan is such an error. The report
+// then still holds what was found, and an error for each target that was missed.
+//
+// A single report that is not a shard is returned as it is, or with the rules
+// applied if there are any.
+func Merge(reports []*Report, rules Rules) (*Report, error) {
+	out := &Report{Error: AsError(rules.Validate())}
+	reports = slices.DeleteFunc(slices.Clone(reports), func(r *Report) bool { return r == nil })
+	switch {
+	case out.Error != nil || len(reports) == 0:
+		out.StartedAt, out.FinishedAt = now(), now()
+		out.Error = cmp.Or(out.Error, Errorf(ErrNotFound, "there is no report to merge"))
+	case len(reports) == 1 && reports[0].scope().Shard.IsZero():
+		if *out = *reports[0]; rules.digest() != "" {
+			out.conclude(rules.compile(out.StartedAt))
+		}
+	default:
+		out.join(reports, rules)
 	}
-	return union(earlier, later, func(r Result) string { return r.Target.ID }, mergedResult)
+	if out.Error != nil {
+		return out, out.Error
+	}
+	return out, nil
 }
 
-func mergedResult(earlier, later Result) Result {
-	if !later.Failed() {
-		return later
-	}
-	result := later
-	if !earlier.Failed() {
-		result = earlier
-	}
-	result.Resources = union(earlier.Resources, later.Resources, func(r Resource) string { return r.Address }, mergedResource)
-	if result.Error == nil && result.Failed() {
-		result.Error = later.Error
-	}
-	return result
-}
+func (r *Report) scope() *Scope { return cmp.Or(r.Scope, &Scope{}) }
 
-func mergedResource(earlier, later Resource) Resource {
-	if later.Failed() && !earlier.Failed() {
-		return earlier
-	}
-	return later
-}
-
-// mergedTargets joins two attempts at listing, of which the later failed.
-func mergedTargets(earlier, later []Target) []Target {
-	return union(earlier, later, func(t Target) string { return t.ID }, func(_, t Target) Target { return t })
-}
-
-// union returns the items of both lists. join decides for a key that is in both.
-func union[T any](earlier, later []T, key func(T) string, join func(earlier, later T) T) []T {
-	all := slices.Clone(later)
-	index := make(map[string]int, len(all))
-	for i, item := range all {
-		index[key(item)] = i
-	}
-	for _, item := range earlier {
-		if i, ok := index[key(item)]; ok {
-			all[i] = join(item, all[i])
-		} else {
-			all = append(all, item)
+func (r *Report) join(shards []*Report, rules Rules) {
+	// Of two reports of one shard, the later counts.
+	slices.SortStableFunc(shards, func(a, b *Report) int {
+		return cmp.Or(a.scope().Shard.Index-b.scope().Shard.Index, b.StartedAt.Compare(a.StartedAt))
+	})
+	problems := mismatches(shards, rules)
+	first := shards[0].scope()
+	r.Scope = &Scope{Request: first.Request, Selector: first.Selector, Complete: len(problems) == 0, Targets: map[string][]string{}}
+	r.StartedAt = slices.MinFunc(shards, func(a, b *Report) int { return a.StartedAt.Compare(b.StartedAt) }).StartedAt
+	r.FinishedAt = slices.MaxFunc(shards, func(a, b *Report) int { return a.FinishedAt.Compare(b.FinishedAt) }).FinishedAt
+	for _, shard := range shards {
+		r.Scope.Complete = r.Scope.Complete && shard.scope().Complete
+		for engine, ids := range shard.scope().Targets {
+			if !slices.Equal(ids, r.Scope.Targets[engine]) {
+				r.Scope.Targets[engine] = sortedSet(slices.Concat(r.Scope.Targets[engine], ids))
+			}
 		}
 	}
-	return all
+	r.Results = resultsOf(shards)
+	r.Results = append(r.Results, r.missed(shards)...)
+	r.conclude(rules.compile(r.StartedAt))
+	r.Error = oneError(append(problems, errorsOf(shards)...))
+	if r.Error == nil && len(r.Results) == 0 {
+		r.Error = nothingFound(r.Scope.Selector)
+	}
+}
+
+// listed returns the engine and id of the discovered target that gave the result.
+func (r Result) listed() [2]string { return [2]string{r.Target.Engine, cmp.Or(r.PartOf, r.Target.ID)} }
+
+// resultsOf takes each target from one report only. That also leaves one copy of
+// the failures of listing, which every shard has.
+func resultsOf(shards []*Report) (results []Result) {
+	type key struct {
+		target     [2]string
+		discovered bool
+	}
+	from := map[key]int{}
+	for i, shard := range shards {
+		for _, result := range shard.Results {
+			id := result.listed()
+			k := key{id, shard.scope().holds(id[0], id[1])}
+			if first, seen := from[k]; !seen || first == i {
+				from[k], results = i, append(results, result)
+			}
+		}
+	}
+	return results
+}
+
+// missed returns a failure for each discovered target that no shard scanned.
+func (r *Report) missed(shards []*Report) (failures []Result) {
+	scanned := map[[2]string]bool{}
+	for _, result := range r.Results {
+		scanned[result.listed()] = true
+	}
+	for _, engine := range slices.Sorted(maps.Keys(r.Scope.Targets)) {
+		for _, id := range r.Scope.Targets[engine] {
+			// A selector can leave a target with no part to report.
+			unselected := func(shard *Report) bool { return !shard.scope().Selector.IsZero() && shard.scope().holds(engine, id) }
+			if !scanned[[2]string{engine, id}] && !slices.ContainsFunc(shards, unselected) {
+				failures = append(failures, Result{Target: Target{Engine: engine, ID: id}, Error: Errorf(ErrNotFound, "no shard's report has this target")})
+			}
+		}
+	}
+	return failures
 }

@@ -37,8 +37,8 @@ func located(err *Error, where string) *Error {
 }
 
 // Apply runs the passes that need the whole estate: claims, then ignore rules,
-// then severity and fingerprints. [Scanner.Scan] ends with it. Call it yourself
-// on a report that you have joined from several, also decoded ones. It only ever
+// then severity and fingerprints. [Scanner.Scan] and [Merge] end with it. Call it
+// yourself on a report that you have edited, also a decoded one. It only ever
 // suppresses: what an earlier call suppressed stays so.
 //
 // Rules expire by the report's StartedAt. If they are not valid, Apply changes nothing.
@@ -103,7 +103,9 @@ func (r *Resource) suppress(explain func(*Difference) bool) {
 	if len(gone) == 0 {
 		return
 	}
-	r.Differences, r.Suppressed = kept, byPath(slices.Concat(r.Suppressed, gone))
+	r.Differences, r.Suppressed = kept, slices.Concat(r.Suppressed, gone)
+	// By key too, so that the order is the same whether a shard or the merge met a claim.
+	slices.SortStableFunc(r.Suppressed, func(a, b Difference) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Key, b.Key)) })
 	r.Remedy, r.Fingerprint = r.Remedy.without(gone, kept), ""
 	if len(kept) == 0 && r.Status.Drifted() {
 		r.Status, r.Reason, r.Severity = InSync, "", ""

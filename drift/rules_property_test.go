@@ -1,13 +1,11 @@
 package drift_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"pgregory.net/rapid"
 
@@ -16,7 +14,7 @@ import (
 
 func drawEstate(t *rapid.T) (results []drift.Result) {
 	keys := rapid.SampledFrom([]string{"", "k1", "k2"})
-	for _, id := range []string{"a", "b", "c"} {
+	for _, id := range []string{"a", "b", "c", "d", "e"} {
 		result := part(id, nil)
 		for i := range rapid.IntRange(1, 3).Draw(t, "resources") {
 			address := fmt.Sprintf("r[%d]", i)
@@ -24,11 +22,12 @@ func drawEstate(t *rapid.T) (results []drift.Result) {
 				inSync(address), deleted(address), modified(address), unread(address, drift.ReasonReadFailed), unread(address, drift.ReasonNotApplied),
 				modified(address, keyed("ingress", keys.Draw(t, "key"))),
 				modified(address, keyed("ingress", keys.Draw(t, "key")), added("login", tree(t, `{"port": 1, "password": "x"}`)), added("tags.A", "b")),
+				modified(address, keyed("ingress", keys.Draw(t, "key")), keyed("ingress", "k3"), changed("env", tree(t, `{"a": "x y", "n": 1}`), tree(t, `{"n": 2}`))),
 			}).Draw(t, "record")
 			if r.Planned = !r.Failed() && rapid.Bool().Draw(t, "planned"); r.Planned {
 				result.Changes++
 			}
-			result.Resources = append(result.Resources, claiming(r, keys.Draw(t, "claim")))
+			result.Resources = append(result.Resources, claiming(r, rapid.SampledFrom([]string{"", "", "k1", "k2", "k3"}).Draw(t, "claim")))
 		}
 		results = append(results, result)
 	}
@@ -39,6 +38,9 @@ func drawScanner(t *rapid.T) drift.Scanner {
 	s := ignoring(rapid.SliceOfN(rapid.SampledFrom([]drift.Match{
 		{Target: "a"}, {Address: "r[1]"}, {Path: "ingress"}, {Path: "tags.*"}, {Target: "b", Path: "*"}, {Type: "none"},
 	}), 0, 3).Draw(t, "rules")...)
+	if rapid.Bool().Draw(t, "severity") {
+		s.Rules.Severity = []drift.SeverityRule{{Match: drift.Match{Path: "ingress"}, Severity: drift.Low}}
+	}
 	s.ShowValues = rapid.Bool().Draw(t, "show")
 	return s
 }
@@ -60,23 +62,6 @@ func TestRulesLoseNothing(t *testing.T) {
 				equal(t, "differences", len(slices.DeleteFunc(all, func(d drift.Difference) bool { return d.Path == "" })), len(before.Differences))
 			}
 		}
-	})
-}
-
-func TestJoinedReportsEqualOneScan(t *testing.T) {
-	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
-		results, s := drawEstate(t), drawScanner(t)
-		var joined drift.Report
-		for _, result := range results {
-			var shard drift.Report
-			equal(t, "decoding", json.Unmarshal([]byte(marshal(t, scan(t, s, estate(result)))), &shard), nil)
-			joined.Results = append(joined.Results, shard.Results...)
-		}
-		equal(t, "error", joined.Apply(s.Rules), nil)
-		whole := scan(t, s, estate(results...))
-		whole.StartedAt, whole.FinishedAt = time.Time{}, time.Time{}
-		equal(t, "report", marshal(t, joined), marshal(t, whole))
 	})
 }
 

@@ -30,6 +30,11 @@ type Scanner struct {
 	// The report holds its digest: see [Scope.Same].
 	Request string
 
+	// RequestLabels names, by engine, the labels whose values count as part of
+	// Request because the environment decides them, such as the account to which
+	// the credentials lead.
+	RequestLabels map[string][]string
+
 	// TargetTimeout limits the time for one target, retries included, and for
 	// an engine to list its targets. The default is one hour. To limit the
 	// whole scan, give Scan a context with a deadline.
@@ -78,7 +83,7 @@ func (s *Scanner) Scan(ctx context.Context) (*Report, error) {
 	case run.progress.err != nil:
 		report.Error = run.progress.err
 	case len(report.Results) == 0 && (s.Shard.Count < 2 || len(report.Scope.Targets) == 0):
-		report.Error = s.nothingFound()
+		report.Error = nothingFound(s.Selector)
 	default:
 		return report, nil
 	}
@@ -96,8 +101,8 @@ func (s *Scanner) validate() *Error {
 
 // conclude orders the results and runs the passes that need the whole estate.
 func (r *Report) conclude(rules compiledRules) {
-	slices.SortStableFunc(r.Results, func(a, b Result) int { return compareTargets(a.Target, b.Target) })
-	r.Results, r.RuleNotices = rules.apply(r.Results)
+	sorted := slices.SortedStableFunc(slices.Values(r.Results), func(a, b Result) int { return compareTargets(a.Target, b.Target) })
+	r.Results, r.RuleNotices = rules.apply(sorted)
 }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Second) }

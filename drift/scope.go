@@ -3,7 +3,9 @@ package drift
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"slices"
+	"strings"
 )
 
 // A Scope says what a scan set out to look at, and what it found there. It
@@ -14,6 +16,8 @@ type Scope struct {
 	Selector Selector `json:"selector,omitzero"`
 	// Shard is set if the report holds only some of Targets. A merge clears it.
 	Shard Shard `json:"shard,omitzero"`
+	// Rules is a digest of a shard's rules, which the merge must have too.
+	Rules string `json:"rules,omitempty"`
 	// Complete is set if discovery found targets, found none twice and failed
 	// nowhere. A merge also needs every shard. It says nothing of how the targets
 	// then fared.
@@ -34,6 +38,52 @@ func (s *Scope) Has(engine, id string) bool {
 // later one is Complete. Either may be nil.
 func (s *Scope) Same(other *Scope) bool {
 	return s != nil && other != nil && s.Request != "" && s.Request == other.Request && s.Selector.Equal(other.Selector)
+}
+
+func (s *Scope) holds(engine, id string) bool {
+	return s.Has(engine, id) && s.Shard.Holds(Target{Engine: engine, ID: id})
+}
+
+func (s *Scanner) scopeOf(listings []listing) *Scope {
+	scope := &Scope{Selector: s.Selector, Shard: s.Shard, Targets: map[string][]string{}}
+	var ambient []string
+	for _, l := range listings {
+		for _, t := range l.targets {
+			scope.Targets[l.name] = append(scope.Targets[l.name], t.ID)
+			for _, label := range s.RequestLabels[l.name] {
+				ambient = append(ambient, label+"="+t.Labels[label])
+			}
+		}
+	}
+	for name, ids := range scope.Targets {
+		scope.Targets[name] = sortedSet(ids)
+	}
+	scope.Complete = len(scope.Targets) > 0 && len(failuresOf(listings)) == 0
+	if s.Request != "" {
+		scope.Request = digest(fmt.Sprintf("%q %q", s.Request, sortedSet(ambient)))
+	}
+	if !s.Shard.IsZero() {
+		scope.Rules = s.Rules.digest()
+	}
+	return scope
+}
+
+func sortedSet(texts []string) []string {
+	slices.Sort(texts)
+	return slices.Compact(texts)
+}
+
+// digest leaves out where the rules are written, and their values, which a
+// report never holds. It is empty if there are no rules.
+func (r Rules) digest() string {
+	var text strings.Builder
+	for _, rule := range r.Ignore {
+		fmt.Fprintf(&text, "ignore %q %t %d\n", scrubCredentials(rule.String()), rule.Value.IsZero(), rule.Expires.Unix())
+	}
+	for _, rule := range r.Severity {
+		fmt.Fprintf(&text, "%s %q\n", rule.Severity, scrubCredentials(rule.String()))
+	}
+	return digest(text.String())
 }
 
 func digest(text string) string {
