@@ -56,7 +56,8 @@ func (b *builder) compareWithCode(result *drift.Result) {
 func (b *builder) restsOnUnread(records []drift.Resource) map[string]bool {
 	unread, stale := map[string]bool{}, map[string]bool{}
 	for _, r := range records {
-		if r.Failed() {
+		// A targeted plan also reads what its targets depend on.
+		if r.Failed() || b.Run.Stream.Started[r.Address] > b.Run.Stream.Completed[r.Address] {
 			unread[addr.Block(r.Address)] = true
 		}
 	}
