@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/internal/pace"
 )
 
 const (
@@ -53,7 +54,7 @@ func (c *check) run(ctx context.Context, descend func()) {
 	if hopeless(c.err) || c.err != nil && c.err.Kind == drift.ErrNotFound {
 		return
 	}
-	patience, cancel := c.patience(ctx)
+	patience, cancel := withPatience(ctx, c.opts.StackTimeout)
 	defer cancel()
 
 	first := c.detect(ctx, patience, nil)
@@ -70,10 +71,9 @@ func (c *check) run(ctx context.Context, descend func()) {
 	c.conclude(first)
 }
 
-// patience bounds all waiting. It ends a little before ctx does, which leaves
+// withPatience bounds all waiting. It ends a little before ctx does, which leaves
 // time to fetch the rows of a detection that has not finished.
-func (c *check) patience(ctx context.Context) (context.Context, context.CancelFunc) {
-	limit := c.opts.StackTimeout
+func withPatience(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	if deadline, ok := ctx.Deadline(); ok {
 		left := time.Until(deadline)
 		limit = min(limit, left-min(left/5, 30*time.Second))
@@ -136,7 +136,7 @@ func (c *check) reread(ctx, patience context.Context, first *detection) {
 	if first.interrupted {
 		return
 	}
-	waits := c.waits()
+	waits := c.opts.waits()
 	throttled := first.cause.kind == drift.ErrThrottled
 	for range maxRereads {
 		ids := c.addresses(func(r *record) bool { return r.cause.kind == drift.ErrThrottled })
@@ -148,7 +148,7 @@ func (c *check) reread(ctx, patience context.Context, first *detection) {
 		}
 		c.opts.Logger.DebugContext(ctx, "detecting throttled resources again", "stack", c.id(), "resources", len(ids))
 		for batch := range slices.Chunk(ids, maxFilter) {
-			if sleep(patience, waits.NextBackOff()) != nil {
+			if pace.Sleep(patience, waits.NextBackOff()) != nil {
 				c.fail(drift.AsError(ctx.Err()))
 				return
 			}

@@ -1,6 +1,7 @@
 package cloudformation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,18 +16,23 @@ import (
 // Detect runs drift detection on a target's stack and, at the same time, on the
 // stacks nested in it. It gives one result for each, the target's own first.
 // A nested stack that [Engine.Targets] returned as a target is left to that.
+//
+// A StackSet gives one result for each of its instances. It has one of its own
+// only if its detection could not be run, or it has no instance to report.
 func (e *Engine) Detect(ctx context.Context, t drift.Target) ([]drift.Result, error) {
-	e.mu.Lock()
-	w := &walk{Engine: e, known: e.estate}
-	e.mu.Unlock()
-
-	results := []drift.Result{{}}
-	if s, err := w.resolve(ctx, t.ID); err != nil {
-		results[0].Error = err
-	} else {
-		results = w.visit(ctx, s)
+	var results []drift.Result
+	switch w, err := e.resolve(ctx, t.ID); {
+	case err != nil:
+		results = []drift.Result{{Target: t, Error: err}}
+	case w.set != nil:
+		results = w.detectSet(ctx)
+	default:
+		results = w.visit(ctx, w.top)
+		for _, r := range results {
+			maps.Copy(r.Target.Labels, w.opts.tagLabels(w.top))
+		}
+		results[0].Target = t
 	}
-	results[0].Target = t
 	var errs []error
 	for _, r := range results {
 		if r.Error != nil {
@@ -36,36 +42,59 @@ func (e *Engine) Detect(ctx context.Context, t drift.Target) ([]drift.Result, er
 	return results, errors.Join(errs...)
 }
 
-// A walk is one call of Detect.
+// A walk is one call of Detect, for a StackSet or else for the stack top.
 type walk struct {
 	*Engine
-	known     *estate
+	known  *estate
+	client *region
+	top    stack
+	set    *stackSet
+
 	visited   sync.Map
 	templates templates
 }
 
 // resolve also takes a target that another process listed.
-func (w *walk) resolve(ctx context.Context, id string) (stack, *drift.Error) {
-	if err := w.opts.validate(); err != nil {
-		return stack{}, drift.AsError(err)
-	}
-	if s, ok := w.known.targets[id]; ok {
-		return s, nil
+func (e *Engine) resolve(ctx context.Context, id string) (*walk, *drift.Error) {
+	if err := e.opts.validate(); err != nil {
+		return nil, err
 	}
 	parts := strings.Split(id, "/")
 	if len(parts) != 3 || !regionName.MatchString(parts[1]) || parts[2] == "" {
-		return stack{}, failf(drift.ErrConfiguration, "the target %q is not of the form account/region/stack", id)
+		return nil, failf(drift.ErrConfiguration, "the target %q is not of the form account/region/stack", id)
 	}
-	s, err := w.region(parts[1]).stack(ctx, parts[2])
-	if err == nil && s.id() != id {
-		err = failf(drift.ErrConfiguration, "with these credentials that name leads to another stack, %s", s.id())
+	if strings.HasPrefix(parts[2], stackSetMark) {
+		return e.resolveSet(ctx, id)
 	}
-	return s, err
+	a, err := e.account(ctx, parts[0])
+	if err != nil {
+		return nil, err
+	}
+	w := &walk{Engine: e, known: e.estate.Load(), client: e.region(a, parts[1])}
+	if w.top = w.known.targets[id]; w.top.arn == "" {
+		if w.top, err = w.client.stack(ctx, parts[2]); err == nil && w.top.id() != id {
+			err = failf(drift.ErrConfiguration, "with these credentials that name leads to another stack, %s", w.top.id())
+		}
+	}
+	return w, err
+}
+
+// resolveSet needs a whole discovery, which decides what belongs to the set.
+func (e *Engine) resolveSet(ctx context.Context, id string) (*walk, *drift.Error) {
+	known := e.estate.Load()
+	if known.sets[id] == nil {
+		_, err := e.Targets(ctx)
+		if known = e.estate.Load(); known.sets[id] == nil {
+			return nil, cmp.Or(drift.AsError(err), failf(drift.ErrNotFound, "the options select no such StackSet"))
+		}
+	}
+	set := known.sets[id]
+	return &walk{Engine: e, known: known, set: set, client: e.region(set.via, set.region)}, nil
 }
 
 func (w *walk) visit(ctx context.Context, s stack) []drift.Result {
 	w.visited.Store(s.arn, true)
-	c := &check{stack: s, opts: &w.opts, client: w.region(s.region), templates: &w.templates, records: map[string]*record{}}
+	c := &check{stack: s, opts: &w.opts, client: w.client, templates: &w.templates, records: map[string]*record{}}
 
 	var group group
 	nested := map[string]*[]drift.Result{}

@@ -7,9 +7,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	cfn "github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
-	"github.com/cenkalti/backoff/v5"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/internal/pace"
 )
 
 // A detection is what is known of one run of DetectStackDrift.
@@ -35,6 +35,19 @@ func (d *detection) fresh(row *types.StackResourceDrift) bool {
 	return row != nil && row.Timestamp != nil && !row.Timestamp.Before(d.began)
 }
 
+func (d *detection) add(row *types.StackResourceDrift) {
+	id := aws.ToString(row.LogicalResourceId)
+	if old := d.rows[id]; old == nil || aws.ToTime(row.Timestamp).After(aws.ToTime(old.Timestamp)) {
+		d.rows[id] = row
+	}
+}
+
+func (d *detection) failedFor(reason string) {
+	if d.cause, d.failures = noCause, failuresIn(reason); len(d.failures) == 0 {
+		d.cause = classify(reason)
+	}
+}
+
 func (d *detection) hasUnlisted(records map[string]*record) bool {
 	for id, row := range d.rows {
 		if d.fresh(row) && records[id] == nil {
@@ -42,15 +55,6 @@ func (d *detection) hasUnlisted(records map[string]*record) bool {
 		}
 	}
 	return false
-}
-
-func (c *check) waits() *backoff.ExponentialBackOff {
-	return &backoff.ExponentialBackOff{
-		InitialInterval:     min(c.opts.PollInterval, c.opts.MaxPollInterval),
-		RandomizationFactor: 0.2,
-		Multiplier:          1.5,
-		MaxInterval:         c.opts.MaxPollInterval,
-	}
 }
 
 // detect runs one detection, of the whole stack or only some resources. It
@@ -77,7 +81,7 @@ func (c *check) detect(ctx, patience context.Context, only []string) *detection 
 }
 
 func (c *check) start(ctx, patience context.Context, d *detection, only []string) (id *string) {
-	for waits := c.waits(); ; d.waited = true {
+	for waits := c.opts.waits(); ; d.waited = true {
 		out, err := c.client.api.DetectStackDrift(ctx, &cfn.DetectStackDriftInput{StackName: &c.arn, LogicalResourceIds: only})
 		switch state := refusal(err, wrongState); {
 		case err == nil && out.StackDriftDetectionId == nil:
@@ -94,7 +98,7 @@ func (c *check) start(ctx, patience context.Context, d *detection, only []string
 			// No call gives the id of the running detection, and it may cover
 			// only some resources, so the one way on is to outwait it.
 			c.opts.Logger.DebugContext(ctx, "waiting for another detection", "stack", c.id())
-			if sleep(patience, waits.NextBackOff()) == nil {
+			if pace.Sleep(patience, waits.NextBackOff()) == nil {
 				continue
 			}
 			c.fail(drift.AsError(ctx.Err()))
@@ -108,10 +112,8 @@ func (c *check) start(ctx, patience context.Context, d *detection, only []string
 }
 
 func (c *check) poll(ctx, patience context.Context, d *detection, id *string) *drift.Error {
-	for waits := c.waits(); ; {
-		// While calls queue, an early poll takes the turn of a call that is needed.
-		wait := max(waits.NextBackOff(), min(2*c.client.pace.backlog(), c.opts.MaxPollInterval))
-		last := sleep(patience, wait) != nil
+	for waits := c.opts.waits(); ; {
+		last := c.client.pause(patience, waits)
 		out, err := c.client.api.DescribeStackDriftDetectionStatus(ctx, &cfn.DescribeStackDriftDetectionStatusInput{StackDriftDetectionId: id})
 		if err != nil {
 			return c.client.explain(ctx, err)
@@ -121,17 +123,18 @@ func (c *check) poll(ctx, patience context.Context, d *detection, id *string) *d
 		case d.status == types.StackDriftDetectionStatusDetectionComplete:
 			return nil
 		case d.status != types.StackDriftDetectionStatusDetectionInProgress:
-			reason := aws.ToString(out.DetectionStatusReason)
-			if d.cause, d.failures = noCause, failuresIn(reason); len(d.failures) == 0 {
-				d.cause = classify(reason)
-			}
+			d.failedFor(aws.ToString(out.DetectionStatusReason))
 			return nil
 		case last:
-			err := failf(drift.ErrTimeout, "the detection was still running when the time limit passed")
-			err.Cause = context.DeadlineExceeded
-			return err.WithHint("Allow more time. The detection goes on in AWS, and changes nothing.")
+			return errStillRunning()
 		}
 	}
+}
+
+func errStillRunning() *drift.Error {
+	err := failf(drift.ErrTimeout, "the detection was still running when the time limit passed")
+	err.Cause = context.DeadlineExceeded
+	return err.WithHint("Allow more time. The detection goes on in AWS, and changes nothing.")
 }
 
 // readRows sends no status filter: it holds only four values, and would hide
@@ -144,10 +147,7 @@ func (c *check) readRows(ctx context.Context, d *detection) *drift.Error {
 			return c.client.explain(ctx, err)
 		}
 		for _, row := range page.StackResourceDrifts {
-			id := aws.ToString(row.LogicalResourceId)
-			if old := d.rows[id]; old == nil || aws.ToTime(row.Timestamp).After(aws.ToTime(old.Timestamp)) {
-				d.rows[id] = &row
-			}
+			d.add(&row)
 		}
 	}
 	return nil

@@ -6,30 +6,32 @@ package cloudformation
 
 import (
 	"cmp"
-	"log/slog"
-	"slices"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/internal/pace"
 )
 
 const engineName = "cloudformation"
 
-// An Engine is a [drift.Engine] for the stacks of one account.
+// An Engine is a [drift.Engine] for stacks and StackSets, in any number of
+// accounts and regions. It may be kept for any number of scans.
 type Engine struct {
-	cfg          aws.Config
-	opts         Options
-	credentials  *credentials
+	opts Options
+	// base is the identity that the engine was given.
+	base         *account
 	slots        chan struct{}
 	replyTimeout time.Duration
+	estate       atomic.Pointer[estate]
 
-	mu      sync.Mutex
-	regions map[string]*region
-	estate  *estate
+	mu sync.Mutex
+	// pacers outlive a scan, so that the next begins at the rate that was found.
+	pacers map[place]*pace.Pacer
 }
 
 var _ drift.Engine = (*Engine)(nil)
@@ -38,28 +40,18 @@ var _ drift.Engine = (*Engine)(nil)
 // returns it. The engine brings its own retryer. New makes no call: mistakes
 // in cfg and opts are reported by [Engine.Targets].
 func New(cfg aws.Config, opts *Options) *Engine {
-	var o Options
-	if opts != nil {
-		o = *opts
+	e := &Engine{opts: cmp.Or(opts, &Options{}).withDefaults(), replyTimeout: defaultReplyTimeout, pacers: map[place]*pace.Pacer{}}
+	e.slots = make(chan struct{}, max(e.opts.Concurrency, 1))
+	if cfg.HTTPClient == nil {
+		cfg.HTTPClient = awshttp.NewBuildableClient()
 	}
-	o.Stacks, o.Regions = distinct(o.Stacks), distinct(o.Regions)
-	if len(o.Regions) == 0 && cfg.Region != "" {
-		o.Regions = []string{cfg.Region}
+	if client, ok := cfg.HTTPClient.(*awshttp.BuildableClient); ok {
+		// Otherwise each account and region would get a pool of connections of its own.
+		cfg.HTTPClient = client.Freeze()
 	}
-	o.Concurrency = cmp.Or(o.Concurrency, 64)
-	o.PollInterval = cmp.Or(o.PollInterval, 2*time.Second)
-	o.MaxPollInterval = cmp.Or(o.MaxPollInterval, 10*o.PollInterval)
-	o.StackTimeout = cmp.Or(o.StackTimeout, 15*time.Minute)
-	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
-	return &Engine{
-		cfg:          cfg,
-		opts:         o,
-		credentials:  &credentials{source: cfg.Credentials},
-		slots:        make(chan struct{}, max(o.Concurrency, 1)),
-		replyTimeout: defaultReplyTimeout,
-		regions:      map[string]*region{},
-		estate:       &estate{},
-	}
+	e.base = e.newAccount("", cfg)
+	e.estate.Store(&estate{})
+	return e
 }
 
 // Name returns "cloudformation".
@@ -67,20 +59,3 @@ func (*Engine) Name() string { return engineName }
 
 // Concurrency tells the Scanner how many targets to scan at once.
 func (e *Engine) Concurrency() int { return cap(e.slots) }
-
-func (o *Options) validate() error {
-	if o.Concurrency < 0 || !(o.RequestsPerSecond >= 0) || min(o.PollInterval, o.MaxPollInterval, o.StackTimeout) < 0 {
-		return drift.Errorf(drift.ErrConfiguration,
-			"the options Concurrency, RequestsPerSecond, PollInterval, MaxPollInterval and StackTimeout must not be negative")
-	}
-	return nil
-}
-
-func distinct(names []string) []string {
-	names = slices.Clone(names)
-	for i := range names {
-		names[i] = strings.TrimSpace(names[i])
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}

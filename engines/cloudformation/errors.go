@@ -39,6 +39,7 @@ var (
 	wrongState     = regexp.MustCompile(`while it is in \[?([A-Z_]+)\]? state`)
 	noSuchStack    = regexp.MustCompile(`^Stack .* does not exist`)
 	malformedName  = regexp.MustCompile(`(?s)validation errors? detected: .* at 'stackName'`)
+	notDelegated   = regexp.MustCompile(`(?i)not a delegated administrator|must be the \w+ (account )?or delegated admin`)
 	deniedAction   = regexp.MustCompile(`not authorized to perform:? ([a-z0-9-]{1,40}:[A-Z][A-Za-z0-9]{1,80})\b`)
 )
 
@@ -48,6 +49,11 @@ func refusal(err error, pattern *regexp.Regexp) []string {
 		return pattern.FindStringSubmatch(api.ErrorMessage())
 	}
 	return nil
+}
+
+func hasCode(err error, codes ...string) bool {
+	api, ok := errors.AsType[smithy.APIError](err)
+	return ok && slices.Contains(codes, api.ErrorCode())
 }
 
 func isThrottle(err error) bool {
@@ -66,6 +72,10 @@ func httpStatus(err error) int {
 // messages can quote values and request headers, so only their codes are kept,
 // in the cause too. Nothing is Transient, because the SDK has already retried.
 func (r *region) explain(ctx context.Context, err error) *drift.Error {
+	return r.credentials.explain(ctx, r.region, err)
+}
+
+func (c *credentials) explain(ctx context.Context, region string, err error) *drift.Error {
 	if err == nil {
 		return nil
 	}
@@ -75,19 +85,19 @@ func (r *region) explain(ctx context.Context, err error) *drift.Error {
 	if missing, ok := errors.AsType[*credentialsError](err); ok {
 		return failf(drift.ErrCredentials, "%v", missing)
 	}
-	action := "the call"
+	service, action := "AWS", "the call"
 	if op, ok := errors.AsType[*smithy.OperationError](err); ok {
-		action, err = op.Operation(), op.Err
+		service, action, err = op.Service(), op.Operation(), op.Err
 	}
-	secrets := r.credentials.secrets()
+	secrets := c.secrets()
 	if unanswered, ok := errors.AsType[*smithyhttp.RequestSendError](err); ok {
-		e := failf(drift.ErrNetwork, "%s did not reach CloudFormation in %s: %s", action, r.name, secrets.Scrub(unanswered.Err.Error()))
+		e := failf(drift.ErrNetwork, "%s did not reach %s in %s: %s", action, service, region, secrets.Scrub(unanswered.Err.Error()))
 		e.Cause = errUnreachable
 		return e
 	}
 	api, ok := errors.AsType[smithy.APIError](err)
 	if !ok && httpStatus(err) != 0 {
-		return failf(drift.ErrNetwork, "%s got a reply that is not CloudFormation's (HTTP %d)", action, httpStatus(err))
+		return failf(drift.ErrNetwork, "%s got a reply that is not %s's (HTTP %d)", action, service, httpStatus(err))
 	}
 	if !ok {
 		return failf(drift.ErrConfiguration, "%s could not be made: %s", action, secrets.Scrub(err.Error()))
@@ -96,21 +106,29 @@ func (r *region) explain(ctx context.Context, err error) *drift.Error {
 	var e *drift.Error
 	switch code := secrets.Scrub(api.ErrorCode()); {
 	case slices.Contains(credentialCodes, code):
-		e = failf(drift.ErrCredentials, "AWS rejected the credentials in %s as expired or invalid (%s)", r.name, code)
+		e = failf(drift.ErrCredentials, "AWS rejected the credentials in %s as expired or invalid (%s)", region, code)
 	case strings.HasPrefix(code, "AccessDenied"), code == "OptInRequired":
-		denied := "cloudformation:" + action
+		denied := strings.ToLower(service) + ":" + action
 		if m := deniedAction.FindStringSubmatch(api.ErrorMessage()); m != nil {
 			denied = m[1]
 		}
-		e = failf(drift.ErrPermission, "access to %s is denied in %s", denied, r.name)
+		e = failf(drift.ErrPermission, "access to %s is denied in %s", denied, region)
 	case isThrottle(err):
 		e = failf(drift.ErrThrottled, "%s was throttled on every attempt", action)
 	case refusal(err, noSuchStack) != nil:
-		e = failf(drift.ErrNotFound, "the stack does not exist in %s", r.name)
+		e = failf(drift.ErrNotFound, "the stack does not exist in %s", region)
+	case code == "StackSetNotFoundException":
+		e = failf(drift.ErrNotFound, "the StackSet does not exist in %s", region)
+	case code == "AWSOrganizationsNotInUseException":
+		e = failf(drift.ErrConfiguration, "the account is not part of an organization")
+	case code == "ParentNotFoundException":
+		e = failf(drift.ErrConfiguration, "the organization has no such unit")
+	case refusal(err, notDelegated) != nil:
+		return errNotDelegated()
 	case refusal(err, malformedName) != nil:
 		e = errMalformedName()
 	case httpStatus(err) > http.StatusInternalServerError:
-		e = failf(drift.ErrNetwork, "%s failed: CloudFormation is unavailable (HTTP %d)", action, httpStatus(err))
+		e = failf(drift.ErrNetwork, "%s failed: %s is unavailable (HTTP %d)", action, service, httpStatus(err))
 	default:
 		e = failf(drift.ErrRead, "%s failed with %s (HTTP %d)", action, code, httpStatus(err)).
 			WithHint("AWS's message may quote a secret and is left out. CloudTrail has it, as does the same call from the AWS CLI.")
@@ -122,6 +140,14 @@ func (r *region) explain(ctx context.Context, err error) *drift.Error {
 func errMalformedName() *drift.Error {
 	return failf(drift.ErrConfiguration, "this is neither a stack's name nor its ARN").
 		WithHint("A name starts with a letter and has only letters, digits and hyphens.")
+}
+
+var errOrdinaryAccount = errors.New("not a delegated administrator")
+
+func errNotDelegated() *drift.Error {
+	e := failf(drift.ErrPermission, "AWS does not take the scanning identity for a delegated administrator of StackSets")
+	e.Cause = errOrdinaryAccount
+	return e.WithHint("Scan from an account that is registered as one, and allow organizations:ListDelegatedAdministrators there.")
 }
 
 // errUnreachable is the cause of a call that got no answer at all.

@@ -6,4 +6,7 @@ import "time"
 func (e *Engine) SetReplyTimeout(d time.Duration) { e.replyTimeout = d }
 
 // Rate returns the calls a second that the engine now allows itself in a region.
-func (e *Engine) Rate(region string) float64 { return float64(e.region(region).pace.limiter.Limit()) }
+func (e *Engine) Rate(region string) float64 { return e.region(e.base, region).pace.Rate() }
+
+// Pacers returns the number of places for which the engine keeps a rate.
+func (e *Engine) Pacers() int { return len(e.pacers) }

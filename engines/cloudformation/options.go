@@ -1,8 +1,17 @@
 package cloudformation
 
 import (
+	"cmp"
 	"log/slog"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/driftscan/driftscan/drift"
 )
 
 // Options configure an [Engine]. Nil, and each zero field, means the default.
@@ -11,8 +20,8 @@ type Options struct {
 	// every account and region, and an ARN in its own. A glob matches top-level
 	// stacks. The default is every top-level stack.
 	Stacks []string
-	// Tags keeps only the stacks and StackSets that have all of these tags. In a
-	// value, * stands for any text.
+	// Tags keeps only the stacks and StackSets that have all of these tags. A
+	// value may be a glob.
 	Tags map[string]string
 	// TagLabels are the keys of the tags that become labels, as tag.KEY.
 	TagLabels []string
@@ -70,4 +79,86 @@ type Organization struct {
 	Units []string
 	// Exclude are the ids of accounts to leave out.
 	Exclude []string
+}
+
+// withDefaults shares nothing with o, which the caller may go on to change.
+func (o Options) withDefaults() Options {
+	for _, names := range []*[]string{&o.Stacks, &o.StackSets, &o.TagLabels, &o.Regions, &o.Profiles, &o.Roles} {
+		*names = distinct(*names)
+	}
+	if org := o.Organization; org != nil {
+		o.Organization = &Organization{Role: strings.Trim(org.Role, "/ \t\r\n"), Units: distinct(org.Units), Exclude: distinct(org.Exclude)}
+	}
+	o.Tags = maps.Clone(o.Tags)
+	o.Concurrency = cmp.Or(o.Concurrency, 64)
+	o.PollInterval = cmp.Or(o.PollInterval, 2*time.Second)
+	o.MaxPollInterval = cmp.Or(o.MaxPollInterval, 10*o.PollInterval)
+	o.StackTimeout = cmp.Or(o.StackTimeout, 15*time.Minute)
+	o.StackSetTimeout = cmp.Or(o.StackSetTimeout, 45*time.Minute)
+	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	return o
+}
+
+var (
+	accountNumber = regexp.MustCompile(`^\d{12}$`)
+	roleName      = regexp.MustCompile(`^[\w+=,.@/-]+$`)
+	roleARN       = regexp.MustCompile(`^arn:aws[a-z-]*:iam::(\d{12}):role/\S+$`)
+	unitID        = regexp.MustCompile(`^(r-[0-9a-z]+|ou-[0-9a-z]+-[0-9a-z]+)$`)
+	nonEmpty      = regexp.MustCompile(`.`)
+)
+
+func (o *Options) validate() *drift.Error {
+	switch {
+	case o.Concurrency < 0, !(o.RequestsPerSecond >= 0), min(o.PollInterval, o.MaxPollInterval, o.StackTimeout, o.StackSetTimeout) < 0:
+		return failf(drift.ErrConfiguration,
+			"the options Concurrency, RequestsPerSecond, PollInterval, MaxPollInterval, StackTimeout and StackSetTimeout must not be negative")
+	case len(o.StackSets) == 0 && (o.SkipStacks || o.DelegatedAdmin):
+		return failf(drift.ErrConfiguration, "the options SkipStacks and DelegatedAdmin need StackSets").WithHint(`"*" stands for every StackSet.`)
+	case o.SkipStacks && len(o.Stacks) > 0:
+		return failf(drift.ErrConfiguration, "the options Stacks and SkipStacks contradict each other")
+	case o.ExternalID != "" && len(o.Roles) == 0 && o.Organization == nil:
+		return failf(drift.ErrConfiguration, "the option ExternalID needs Roles or Organization").WithHint("A profile takes external_id from its file.")
+	}
+	err := cmp.Or(
+		mustMatch(roleARN, "the ARN of a role, such as arn:aws:iam::123456789012:role/driftscan", o.Roles...),
+		mustMatch(nonEmpty, "the name of a profile", o.Profiles...),
+		mustMatch(nonEmpty, "the key of a tag", slices.Concat(o.TagLabels, slices.Collect(maps.Keys(o.Tags)))...))
+	if org := o.Organization; org != nil {
+		err = cmp.Or(err,
+			mustMatch(roleName, "the name of a role to assume in each account of the organization", org.Role),
+			mustMatch(unitID, "the id of an organizational unit, such as ou-ab12-cd34ef56", org.Units...),
+			mustMatch(accountNumber, "an account's id of 12 digits", org.Exclude...))
+	}
+	return err
+}
+
+func mustMatch(shape *regexp.Regexp, what string, values ...string) *drift.Error {
+	for _, value := range values {
+		if !shape.MatchString(value) {
+			return failf(drift.ErrConfiguration, "%q is not %s", value, what)
+		}
+	}
+	return nil
+}
+
+func (o *Options) excludes(account string) bool {
+	return o.Organization != nil && slices.Contains(o.Organization.Exclude, account)
+}
+
+func (o *Options) waits() *backoff.ExponentialBackOff {
+	return &backoff.ExponentialBackOff{
+		InitialInterval:     min(o.PollInterval, o.MaxPollInterval),
+		RandomizationFactor: 0.2,
+		Multiplier:          1.5,
+		MaxInterval:         o.MaxPollInterval,
+	}
+}
+
+func distinct(names []string) []string {
+	names = slices.Clone(names)
+	for i := range names {
+		names[i] = strings.TrimSpace(names[i])
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

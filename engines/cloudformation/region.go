@@ -1,25 +1,25 @@
 package cloudformation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	cfn "github.com/aws/aws-sdk-go-v2/service/cloudformation"
-	"github.com/aws/smithy-go"
 	"github.com/aws/smithy-go/logging"
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
+	"github.com/cenkalti/backoff/v5"
 
-	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/internal/pace"
 )
 
 const (
@@ -30,36 +30,69 @@ const (
 	defaultReplyTimeout = time.Minute
 )
 
-// A region is the way to CloudFormation in one account and region, which is
-// also the scope of AWS's rate limit.
+// AWS publishes no rate limit for these calls, so a pacer looks for it.
+const startRate, maxRate, startBurst = 10, 2000, 10
+
+// A place is an account and a region, which is the scope of AWS's rate limit.
+type place struct{ account, region string }
+
+// A region is the way to CloudFormation in one place.
 type region struct {
-	name        string
+	place
 	api         *cfn.Client
-	pace        *pacer
+	pace        *pace.Pacer
 	credentials *credentials
 }
 
-func (e *Engine) region(name string) *region {
+func (e *Engine) region(a *account, name string) *region {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if r := e.regions[name]; r != nil {
-		return r
+	r := &region{place: place{a.id, name}, credentials: a.credentials}
+	if e.pacers[r.place] == nil {
+		e.pacers[r.place] = pace.New(cmp.Or(e.opts.RequestsPerSecond, startRate), cmp.Or(e.opts.RequestsPerSecond, maxRate), startBurst)
 	}
-	r := &region{name: name, pace: newPacer(e.opts.RequestsPerSecond), credentials: e.credentials}
-	r.api = cfn.NewFromConfig(e.cfg, func(o *cfn.Options) {
-		o.Region, o.Credentials, o.Retryer = name, r.credentials, newRetryer(&e.opts)
-		if o.ClientLogMode == 0 {
-			o.Logger = logging.Nop{} // by default the SDK warns on stderr of faults that it then retries
-		}
+	r.pace = e.pacers[r.place]
+	r.api = cfn.NewFromConfig(e.clientConfig(a, name), func(o *cfn.Options) {
 		o.APIOptions = append(slices.Clip(o.APIOptions), func(stack *middleware.Stack) error {
-			// Inside the retry loop, so that they apply to every attempt.
-			return errors.Join(
-				stack.Finalize.Insert(r.pace, "Signing", middleware.Before),
-				stack.Finalize.Add(replyTimeout(e.replyTimeout), middleware.After))
+			// In every attempt, and before the credentials are taken, which could expire in the queue.
+			return stack.Finalize.Insert(paced{r.pace}, "GetIdentity", middleware.Before)
 		})
 	})
-	e.regions[name] = r
 	return r
+}
+
+// clientConfig is for the engine's own calls, to whichever service.
+func (e *Engine) clientConfig(a *account, region string) aws.Config {
+	cfg := a.cfg
+	cfg.Region, cfg.Retryer = region, func() aws.Retryer { return newRetryer(&e.opts) }
+	if cfg.ClientLogMode == 0 {
+		cfg.Logger = logging.Nop{} // by default the SDK warns on stderr of faults that it then retries
+	}
+	cfg.APIOptions = append(slices.Clip(cfg.APIOptions), func(stack *middleware.Stack) error {
+		return errors.Join(
+			stack.Initialize.Add(a.credentials, middleware.After),
+			stack.Finalize.Add(replyTimeout(e.replyTimeout), middleware.After))
+	})
+	return cfg
+}
+
+// paced is SDK middleware that spaces out the calls to one place.
+type paced struct{ *pace.Pacer }
+
+func (paced) ID() string { return "driftscan.Pace" }
+
+func (p paced) HandleFinalize(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (out middleware.FinalizeOutput, metadata middleware.Metadata, err error) {
+	ended := p.Do(ctx, func() bool {
+		out, metadata, err = next.HandleFinalize(ctx, in)
+		return isThrottle(err)
+	})
+	return out, metadata, cmp.Or(ended, err)
+}
+
+// pause waits before a poll, and reports whether that is to be the last.
+func (r *region) pause(patience context.Context, waits *backoff.ExponentialBackOff) (last bool) {
+	// While calls queue, an early poll takes the turn of a call that is needed.
+	return pace.Sleep(patience, max(waits.NextBackOff(), min(2*r.pace.Backlog(), waits.MaxInterval))) != nil
 }
 
 func newRetryer(opts *Options) aws.Retryer {
@@ -98,53 +131,4 @@ func (t replyTimeout) HandleFinalize(ctx context.Context, in middleware.Finalize
 		err = &smithyhttp.RequestSendError{Err: fmt.Errorf("no reply within %v", time.Duration(t))}
 	}
 	return out, metadata, err
-}
-
-// credentials remembers what a provider handed out, in order to scrub it.
-type credentials struct {
-	source aws.CredentialsProvider
-
-	mu   sync.Mutex
-	seen []string
-}
-
-func (c *credentials) Retrieve(ctx context.Context) (aws.Credentials, error) {
-	if c.source == nil {
-		return aws.Credentials{}, &credentialsError{}
-	}
-	got, err := c.source.Retrieve(ctx)
-	if err != nil {
-		failure := &credentialsError{}
-		if refusal, ok := errors.AsType[smithy.APIError](err); ok {
-			failure.code = refusal.ErrorCode()
-		}
-		return aws.Credentials{}, failure
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, part := range []string{got.AccessKeyID, got.SecretAccessKey, got.SessionToken} {
-		if !slices.Contains(c.seen, part) {
-			c.seen = append(c.seen, part)
-		}
-	}
-	return got, nil
-}
-
-func (c *credentials) secrets() *drift.Secrets {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	s := &drift.Secrets{}
-	s.Add(c.seen...)
-	return s
-}
-
-// A credentialsError stands in for a provider's error, which can quote the
-// output of a credential process, and which the retryer would try again.
-type credentialsError struct{ code string }
-
-func (e *credentialsError) Error() string {
-	if e.code != "" {
-		return "AWS credentials could not be obtained (" + e.code + ")"
-	}
-	return "no usable AWS credentials were found: they are missing, or their session has expired"
 }

@@ -23,6 +23,7 @@ type stack struct {
 	// The rest comes from DescribeStacks.
 	described bool
 	parent    string
+	tags      []types.Tag
 	// inputs has every parameter, with "" for the value of those in secretInputs.
 	inputs map[string]string
 	// secretInputs names the parameters that are masked or hold a dynamic reference.
@@ -36,6 +37,18 @@ func parseStack(id string) (stack, bool) {
 		return stack{}, false
 	}
 	return stack{arn: id, partition: a.Partition, account: a.AccountID, region: a.Region, name: parts[1]}, true
+}
+
+// setInputs takes the last of the parameters that share a name.
+func (s *stack) setInputs(parameters []types.Parameter) {
+	s.inputs = map[string]string{}
+	for _, p := range parameters {
+		name, value := aws.ToString(p.ParameterKey), aws.ToString(p.ParameterValue)
+		s.inputs[name] = cmp.Or(aws.ToString(p.ResolvedValue), value)
+		if value == "****" || isDynamicReference(value) {
+			s.inputs[name], s.secretInputs = "", append(s.secretInputs, name)
+		}
+	}
 }
 
 func (s stack) id() string { return s.account + "/" + s.region + "/" + s.name }
@@ -65,14 +78,8 @@ func (r *region) stacks(ctx context.Context, name *string) ([]stack, *drift.Erro
 			if !ok {
 				return found, failf(drift.ErrRead, "DescribeStacks gave a stack whose id is not an ARN")
 			}
-			s.described, s.parent, s.inputs = true, aws.ToString(description.ParentId), map[string]string{}
-			for _, p := range description.Parameters {
-				name, value := aws.ToString(p.ParameterKey), aws.ToString(p.ParameterValue)
-				s.inputs[name] = cmp.Or(aws.ToString(p.ResolvedValue), value)
-				if value == "****" || isDynamicReference(value) {
-					s.inputs[name], s.secretInputs = "", append(s.secretInputs, name)
-				}
-			}
+			s.described, s.parent, s.tags = true, aws.ToString(description.ParentId), description.Tags
+			s.setInputs(description.Parameters)
 			found = append(found, s)
 		}
 	}

@@ -36,6 +36,11 @@ type opaque struct{}
 // templates fetches each stack's template once, however many children ask for it.
 type templates struct{ fetches sync.Map }
 
+// put supplies the outcome for a stack whose template is not to be fetched.
+func (ts *templates) put(arn string, t *template, err *drift.Error) {
+	ts.fetches.Store(arn, func() (*template, *drift.Error) { return t, err })
+}
+
 // get returns a template for use on one goroutine.
 func (ts *templates) get(ctx context.Context, r *region, s stack) (*template, *drift.Error) {
 	fetch, _ := ts.fetches.LoadOrStore(s.arn, sync.OnceValues(func() (*template, *drift.Error) { return r.template(ctx, s) }))
@@ -64,7 +69,10 @@ func (r *region) template(ctx context.Context, s stack) (*template, *drift.Error
 	if err != nil {
 		return nil, r.explain(ctx, err)
 	}
-	root := parseTemplate(aws.ToString(out.TemplateBody))
+	return newTemplate(parseTemplate(aws.ToString(out.TemplateBody)), s)
+}
+
+func newTemplate(root map[string]any, s stack) (*template, *drift.Error) {
 	t := &template{
 		parameters: asMap(root["Parameters"]), resources: asMap(root["Resources"]), mappings: root["Mappings"],
 		literals: map[string]bool{}, stack: s,

@@ -16,9 +16,18 @@ func (s *Server) act(req request) (any, *apiError) {
 	if req.stack != nil {
 		req.stack.advance()
 	}
+	if onSet := setActions[req.Action]; onSet != nil {
+		return s.actOnSet(req, onSet)
+	}
 	var onStack func(request) (any, *apiError)
 	missing := "Stack with id %s does not exist"
 	switch req.Action {
+	case "AssumeRole":
+		return s.assumeRole(req)
+	case "GetCallerIdentity":
+		return struct{ Account string }{req.Account}, nil
+	case "ListStackSets":
+		return s.listSets(req)
 	case "ListStacks":
 		return s.listStacks(req)
 	case "DescribeStackDriftDetectionStatus":
@@ -70,7 +79,7 @@ func (s *Server) listStacks(req request) (any, *apiError) {
 	filter := members(req.form, "StackStatusFilter")
 	var all []stackSummary
 	for _, st := range s.stacks {
-		if st.spec.Region == req.Region && (filter == nil || slices.Contains(filter, st.spec.Status)) {
+		if st.in(req.Account, req.Region) && (filter == nil || slices.Contains(filter, st.spec.Status)) {
 			all = append(all, st.summary())
 		}
 	}
@@ -84,17 +93,11 @@ func (s *Server) listStacks(req request) (any, *apiError) {
 func (s *Server) describeStacks(req request) (any, *apiError) {
 	var all []stackSummary
 	for _, st := range s.stacks {
-		if st != req.stack && (req.stack != nil || st.spec.Region != req.Region || st.gone()) {
+		if st != req.stack && (req.stack != nil || !st.in(req.Account, req.Region) || st.gone()) {
 			continue
 		}
 		sum := st.summary()
-		sum.Parameters = &list[parameter]{}
-		for _, p := range st.spec.Parameters {
-			if p.NoEcho {
-				p.Value = "****"
-			}
-			sum.Parameters.Members = append(sum.Parameters.Members, parameter{p.Name, p.Value})
-		}
+		sum.Parameters, sum.Tags = masked(st.spec.Parameters), pairs(st.spec.Tags)
 		all = append(all, sum)
 	}
 	items, next, err := page(req, all, s.opts.PageSize)
@@ -102,6 +105,28 @@ func (s *Server) describeStacks(req request) (any, *apiError) {
 		Stacks    list[stackSummary]
 		NextToken string `xml:",omitempty"`
 	}{items, next}, err
+}
+
+func masked(parameters []Parameter) *list[parameter] {
+	all := &list[parameter]{}
+	for _, p := range parameters {
+		if p.NoEcho {
+			p.Value = "****"
+		}
+		all.Members = append(all.Members, parameter{p.Name, p.Value})
+	}
+	return all
+}
+
+func pairs(values map[string]string) *list[keyValue] {
+	if len(values) == 0 {
+		return nil
+	}
+	all := &list[keyValue]{}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		all.Members = append(all.Members, keyValue{key, values[key]})
+	}
+	return all
 }
 
 func (s *Server) listResources(req request) (any, *apiError) {

@@ -2,7 +2,6 @@ package cfntest
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -59,13 +58,7 @@ func (st *LiveStack) advance() {
 func (r *run) read(res *resource, now time.Time) {
 	row := driftRow{
 		StackID: r.stack.arn, LogicalID: res.LogicalID, PhysicalID: res.PhysicalID,
-		Type: res.Type, Timestamp: wireTime(now),
-	}
-	if len(res.PhysicalIDContext) > 0 {
-		row.Context = &list[keyValue]{}
-		for _, key := range slices.Sorted(maps.Keys(res.PhysicalIDContext)) {
-			row.Context.Members = append(row.Context.Members, keyValue{key, res.PhysicalIDContext[key]})
-		}
+		Type: res.Type, Timestamp: wireTime(now), Context: pairs(res.PhysicalIDContext),
 	}
 	switch f := res.fault; {
 	case f != nil:

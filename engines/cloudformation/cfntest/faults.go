@@ -7,9 +7,9 @@ import (
 	"time"
 )
 
-// A Fault makes calls fail. An empty Action, Region or Stack matches every call.
+// A Fault makes calls fail. An empty Action, Account, Region or Stack matches every call.
 type Fault struct {
-	Action, Region, Stack string
+	Action, Account, Region, Stack string
 	// Code is the error's code, such as "Throttling", "AccessDenied",
 	// "ExpiredToken" or "InternalFailure", the default.
 	Code string
@@ -43,7 +43,8 @@ func (s *Server) dropFault(f *Fault) {
 
 func (s *Server) faultFor(c Call) *Fault {
 	for _, f := range s.faults {
-		if cmp.Or(f.Action, c.Action) != c.Action || cmp.Or(f.Region, c.Region) != c.Region || cmp.Or(f.Stack, c.Stack) != c.Stack {
+		if cmp.Or(f.Action, c.Action) != c.Action || cmp.Or(f.Account, c.Account) != c.Account ||
+			cmp.Or(f.Region, c.Region) != c.Region || cmp.Or(f.Stack, c.Stack) != c.Stack {
 			continue
 		}
 		if f.After > 0 {
@@ -66,7 +67,7 @@ func (f *Fault) reply(account, action string) *apiError {
 		message = "Rate exceeded"
 	case "AccessDenied":
 		status = http.StatusForbidden
-		message = "User: arn:aws:iam::" + account + ":user/cfntest is not authorized to perform: cloudformation:" + action
+		message = "User: arn:aws:iam::" + account + ":user/cfntest is not authorized to perform: " + serviceOf(action) + ":" + action
 	case "ExpiredToken":
 		status, message = http.StatusForbidden, "The security token included in the request is expired"
 	case "InvalidClientTokenId":

@@ -4,7 +4,8 @@
 // A test adds stacks, changes their resources behind CloudFormation's back and
 // injects faults. The simulator follows AWS's API reference and published
 // replies; its delays, page size and rate limit are whatever the test says.
-// It checks no signature and reads only the region from it.
+// It checks no signature and reads only the key and the region from it.
+// It also serves AssumeRole and GetCallerIdentity of STS, which lead to other accounts.
 //
 // Everything is safe for concurrent use. As in net/http/httptest, a mistake in
 // setting a test up, such as malformed JSON or an unknown resource, panics.
@@ -31,14 +32,26 @@ const (
 
 // Options configure a [Server]. Nil means the defaults.
 type Options struct {
-	// Account owns every stack. The default is 123456789012.
+	// Account is that of the dummy credentials, and of stacks that name none.
+	// The default is 123456789012.
 	Account string
+	// AccountOf, if set, names the account of an access key that the server did not
+	// issue, such as one from another mock's STS. The empty string means Account.
+	AccountOf func(accessKeyID string) string
+	// DelegatedAdmins are the accounts that may act on Account's service-managed StackSets.
+	DelegatedAdmins []string
+	// SessionLength, if set, ends the session of a role after this time, whatever
+	// AssumeRole said that it would last.
+	SessionLength time.Duration
+	// InProcess opens no port, so only [Server.Config] reaches the server. It then
+	// works inside a bubble of testing/synctest.
+	InProcess bool
 	// Region is that of [Server.Config], and of stacks that name none.
 	// The default is us-east-1.
 	Region string
 	// PageSize is the most items in one reply. The default is 100.
 	PageSize int
-	// RateLimit is the requests a second that each region serves before it
+	// RateLimit is the requests a second that each account and region serves before it
 	// answers Throttling. Zero means no limit.
 	RateLimit float64
 	// Burst is how many requests may come at once under RateLimit.
@@ -54,17 +67,20 @@ type Options struct {
 
 // A Call is one request that the server received.
 type Call struct {
-	Action string
-	Region string
-	// Stack is the name of the stack that the call is about, if it exists.
+	Action  string
+	Account string
+	Region  string
+	// Stack is the name of the stack or StackSet that the call is about, if it exists.
 	Stack string
 	// Resources are the logical ids to which a detection was limited.
 	Resources []string
+	// ExternalID is that of an AssumeRole, whose Account is the role's.
+	ExternalID string
 	// ErrorCode is empty if the call succeeded, and in [Options.OnCall].
 	ErrorCode string
 }
 
-// A Server is a simulated CloudFormation for one account and every region.
+// A Server is a simulated CloudFormation for every account and region.
 type Server struct {
 	// URL is the endpoint, in the form that AWS_ENDPOINT_URL takes.
 	URL string
@@ -74,6 +90,8 @@ type Server struct {
 
 	mu       sync.Mutex
 	stacks   []*LiveStack
+	sets     []*LiveStackSet
+	sessions map[string]session
 	runs     map[string]*run
 	faults   []*Fault
 	limiters map[string]*rate.Limiter
@@ -84,7 +102,7 @@ type Server struct {
 
 // NewServer starts a server with no stacks. The caller must close it.
 func NewServer(opts *Options) *Server {
-	s := &Server{runs: map[string]*run{}, limiters: map[string]*rate.Limiter{}}
+	s := &Server{runs: map[string]*run{}, sessions: map[string]session{}, limiters: map[string]*rate.Limiter{}}
 	if opts != nil {
 		s.opts = *opts
 	}
@@ -95,24 +113,44 @@ func NewServer(opts *Options) *Server {
 	s.opts.Region = cmp.Or(s.opts.Region, "us-east-1")
 	s.opts.PageSize = cmp.Or(s.opts.PageSize, 100)
 	s.opts.Burst = cmp.Or(s.opts.Burst, 10)
-	s.http = httptest.NewServer(http.HandlerFunc(s.serve))
-	s.URL = s.http.URL
+	s.URL = "http://cfntest.invalid"
+	if !s.opts.InProcess {
+		s.http = httptest.NewServer(http.HandlerFunc(s.serve))
+		s.URL = s.http.URL
+	}
 	return s
 }
 
 // Close stops the server.
-func (s *Server) Close() { s.http.Close() }
+func (s *Server) Close() {
+	if s.http != nil {
+		s.http.Close()
+	}
+}
+
+// inProcess is an HTTP client that hands each request to the server.
+type inProcess struct{ server *Server }
+
+func (c inProcess) Do(r *http.Request) (*http.Response, error) {
+	reply := httptest.NewRecorder()
+	c.server.serve(reply, r)
+	return reply.Result(), r.Context().Err()
+}
 
 // Config returns an SDK configuration that reaches only this server. It takes
 // nothing from the environment.
 func (s *Server) Config() aws.Config {
-	return aws.Config{
+	cfg := aws.Config{
 		Region:       s.opts.Region,
 		BaseEndpoint: aws.String(s.URL),
 		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
 			return aws.Credentials{AccessKeyID: AccessKeyID, SecretAccessKey: SecretAccessKey}, nil
 		}),
 	}
+	if s.opts.InProcess {
+		cfg.HTTPClient = inProcess{s}
+	}
+	return cfg
 }
 
 // Env returns the variables that send a subprocess's AWS calls to this server.

@@ -3,9 +3,12 @@ package cfntest
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 )
+
+const nestedStackType = "AWS::CloudFormation::Stack"
 
 // A Stack describes a stack to deploy with [Server.AddStack].
 type Stack struct {
@@ -13,8 +16,9 @@ type Stack struct {
 	Name string
 	// Alias is a second name that calls may use.
 	Alias string
-	// Region defaults to the server's, or to the parent's in a nested stack.
-	Region string
+	// Account and Region default to the server's, or to the parent's in a nested stack.
+	Account, Region string
+	Tags            map[string]string
 	// Status defaults to CREATE_COMPLETE.
 	Status string
 	// Delay is how long a detection takes.
@@ -86,14 +90,15 @@ func (s *Server) AddStack(spec Stack) *LiveStack {
 }
 
 func (s *Server) addStack(spec Stack, parent *LiveStack) *LiveStack {
-	spec.Region = cmp.Or(spec.Region, s.opts.Region)
+	spec.Account, spec.Region = cmp.Or(spec.Account, s.opts.Account), cmp.Or(spec.Region, s.opts.Region)
+	spec.Tags = maps.Clone(spec.Tags)
 	spec.Status = cmp.Or(spec.Status, "CREATE_COMPLETE")
 	spec.Parameters = slices.Clone(spec.Parameters)
-	if !stackName.MatchString(spec.Name) || s.find(spec.Region, spec.Name) != nil {
+	if !stackName.MatchString(spec.Name) || s.find(spec.Account, spec.Region, spec.Name) != nil {
 		panic(fmt.Sprintf("cfntest: stack name %q is malformed or taken in %s", spec.Name, spec.Region))
 	}
 	st := &LiveStack{server: s, spec: spec, parent: parent, created: s.now(), rows: map[string]driftRow{}}
-	st.arn = fmt.Sprintf("arn:aws:cloudformation:%s:%s:stack/%s/%s", spec.Region, s.opts.Account, spec.Name, s.newID())
+	st.arn = fmt.Sprintf("arn:aws:cloudformation:%s:%s:stack/%s/%s", spec.Region, spec.Account, spec.Name, s.newID())
 	s.stacks = append(s.stacks, st)
 	for _, r := range spec.Resources {
 		st.add(r)
@@ -102,14 +107,18 @@ func (s *Server) addStack(spec Stack, parent *LiveStack) *LiveStack {
 }
 
 // find takes a name, alias or ARN. Only its ARN finds a deleted stack.
-func (s *Server) find(region, name string) *LiveStack {
+func (s *Server) find(account, region, name string) *LiveStack {
 	for _, st := range s.stacks {
 		named := st.spec.Name == name || (name != "" && st.spec.Alias == name)
-		if st.spec.Region == region && (st.arn == name || (named && !st.gone())) {
+		if (st.arn == name || (named && !st.gone())) && st.in(account, region) {
 			return st
 		}
 	}
 	return nil
+}
+
+func (st *LiveStack) in(account, region string) bool {
+	return st.spec.Account == account && st.spec.Region == region
 }
 
 func (st *LiveStack) gone() bool { return st.spec.Status == "DELETE_COMPLETE" }
@@ -124,9 +133,9 @@ func (st *LiveStack) add(spec Resource) {
 	name := st.spec.Name + "-" + spec.LogicalID
 	if spec.Nested != nil {
 		child := *spec.Nested
-		child.Name, child.Region = cmp.Or(child.Name, name), st.spec.Region
+		child.Name, child.Account, child.Region = cmp.Or(child.Name, name), st.spec.Account, st.spec.Region
 		r.child = st.server.addStack(child, st)
-		r.Type, r.PhysicalID = "AWS::CloudFormation::Stack", r.child.arn
+		r.Type, r.PhysicalID = nestedStackType, r.child.arn
 	}
 	r.PhysicalID = cmp.Or(r.PhysicalID, name)
 	st.resources = append(st.resources, r)

@@ -9,12 +9,13 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"golang.org/x/time/rate"
 )
 
 const namespace = "http://cloudformation.amazonaws.com/doc/2010-05-15/"
 
-var signedRegion = regexp.MustCompile(`Credential=[^/]+/\d{8}/([^/]+)/`)
+var signature = regexp.MustCompile(`Credential=([^/]+)/\d{8}/([^/]+)/`)
 
 type apiError struct {
 	status        int
@@ -28,8 +29,9 @@ func invalid(format string, args ...any) *apiError {
 // A request is a call with its parameters, and the stack if it names one.
 type request struct {
 	Call
-	form  url.Values
-	stack *LiveStack
+	form    url.Values
+	stack   *LiveStack
+	expired bool
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
@@ -63,14 +65,21 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) parse(r *http.Request) request {
+	req := request{form: r.Form, Call: Call{
+		Action: r.Form.Get("Action"), Stack: r.Form.Get("StackSetName"),
+		Resources: members(r.Form, "LogicalResourceIds"), ExternalID: r.Form.Get("ExternalId"),
+	}}
+	if m := signature.FindStringSubmatch(r.Header.Get("Authorization")); m != nil {
+		req.Region = m[2]
+		req.Account, req.expired = s.signer(m[1])
+	}
+	if role, err := arn.Parse(r.Form.Get("RoleArn")); err == nil {
+		req.Account = role.AccountID
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	req := request{form: r.Form, Call: Call{Action: r.Form.Get("Action"), Resources: members(r.Form, "LogicalResourceIds")}}
-	if m := signedRegion.FindStringSubmatch(r.Header.Get("Authorization")); m != nil {
-		req.Region = m[1]
-	}
-	req.stack = s.find(req.Region, r.Form.Get("StackName"))
-	if run := s.runs[r.Form.Get("StackDriftDetectionId")]; run != nil && run.stack.spec.Region == req.Region {
+	req.stack = s.find(req.Account, req.Region, r.Form.Get("StackName"))
+	if run := s.runs[r.Form.Get("StackDriftDetectionId")]; run != nil && run.stack.in(req.Account, req.Region) {
 		req.stack = run.stack
 	}
 	if req.stack != nil {
@@ -84,13 +93,15 @@ func (s *Server) dispatch(req request) (result any, failed *apiError, id string)
 	defer s.mu.Unlock()
 	if req.Region == "" {
 		failed = &apiError{http.StatusForbidden, "MissingAuthenticationToken", "Request is missing Authentication Token"}
-	} else if !s.admit(req.Region) {
-		failed = (&Fault{Code: "Throttling"}).reply(s.opts.Account, req.Action)
+	} else if req.expired {
+		failed = (&Fault{Code: "ExpiredToken"}).reply(req.Account, req.Action)
+	} else if !s.admit(req.Account + "/" + req.Region) {
+		failed = (&Fault{Code: "Throttling"}).reply(req.Account, req.Action)
 	} else if f := s.faultFor(req.Call); f != nil {
 		if f.TakesEffect {
 			_, _ = s.act(req)
 		}
-		failed = f.reply(s.opts.Account, req.Action)
+		failed = f.reply(req.Account, req.Action)
 	} else {
 		result, failed = s.act(req)
 	}
@@ -101,14 +112,14 @@ func (s *Server) dispatch(req request) (result any, failed *apiError, id string)
 	return result, failed, s.newID()
 }
 
-func (s *Server) admit(region string) bool {
+func (s *Server) admit(place string) bool {
 	if s.opts.RateLimit == 0 {
 		return true
 	}
-	if s.limiters[region] == nil {
-		s.limiters[region] = rate.NewLimiter(rate.Limit(s.opts.RateLimit), s.opts.Burst)
+	if s.limiters[place] == nil {
+		s.limiters[place] = rate.NewLimiter(rate.Limit(s.opts.RateLimit), s.opts.Burst)
 	}
-	return s.limiters[region].Allow()
+	return s.limiters[place].Allow()
 }
 
 func members(form url.Values, name string) (values []string) {
@@ -190,6 +201,7 @@ type stackSummary struct {
 	ParentID                             string `xml:"ParentId,omitempty"`
 	RootID                               string `xml:"RootId,omitempty"`
 	Parameters                           *list[parameter]
+	Tags                                 *list[keyValue]
 }
 
 type parameter struct{ ParameterKey, ParameterValue string }

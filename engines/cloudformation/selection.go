@@ -1,0 +1,67 @@
+package cloudformation
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/driftscan/driftscan/drift"
+)
+
+func isGlob(name string) bool {
+	return strings.ContainsAny(name, "*?") && !strings.HasPrefix(name, "arn:")
+}
+
+var wildcards = strings.NewReplacer(`\*`, ".*", `\?`, ".")
+
+// matches is not path.Match, whose * stops at the slashes in a tag's value.
+func matches(glob, text string) bool {
+	if !strings.ContainsAny(glob, "*?") {
+		return glob == text
+	}
+	ok, _ := regexp.MatchString(`(?s)^`+wildcards.Replace(regexp.QuoteMeta(glob))+`$`, text) // what is not UTF-8 matches nothing
+	return ok
+}
+
+func matchesAny(globs []string, text string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return matches(glob, text) })
+}
+
+// listsStacks reports whether every stack has to be listed.
+func (o *Options) listsStacks() bool {
+	return !o.SkipStacks && (len(o.Stacks) == 0 || slices.ContainsFunc(o.Stacks, isGlob))
+}
+
+func (o *Options) hasTags(tags []types.Tag) bool {
+	for key, glob := range o.Tags {
+		if !slices.ContainsFunc(tags, func(t types.Tag) bool { return aws.ToString(t.Key) == key && matches(glob, aws.ToString(t.Value)) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// tagLabels gives a nested stack none of its own: its parent's template sets
+// them, perhaps from a secret.
+func (o *Options) tagLabels(s stack) map[string]string {
+	if s.parent != "" {
+		return nil
+	}
+	return o.labelsOf(s.tags)
+}
+
+// labelsOf scrubs, since nothing that shows a label does.
+func (o *Options) labelsOf(tags []types.Tag) map[string]string {
+	labels := map[string]string{}
+	for _, tag := range tags {
+		if key, value := aws.ToString(tag.Key), aws.ToString(tag.Value); slices.Contains(o.TagLabels, key) {
+			var secrets drift.Secrets
+			secrets.Collect(drift.ValueOf(map[string]any{key: value}))
+			labels["tag."+key] = secrets.Scrub(value)
+		}
+	}
+	return labels
+}
