@@ -86,7 +86,7 @@ func (s *session) rehost(ctx context.Context, workspace string) error {
 	return s.openErr
 }
 
-// provider gets a locked provider and its schema from the cache.
+// provider gets a locked provider from the cache.
 func (s *session) provider(ctx context.Context, locked config.LockedProvider) (host.Provider, error) {
 	cache, err := s.engine.cache.open(s.root.checkout())
 	if err != nil {
@@ -97,18 +97,21 @@ func (s *session) provider(ctx context.Context, locked config.LockedProvider) (h
 		return host.Provider{}, err
 	}
 	launch := plugin.Launch{Group: s.cli.Group, Executable: pkg.Executable, Dir: s.dir, Env: s.cli.Environment()}
-	schema, err := cache.Schema(ctx, pkg, func() (*plugin.Schema, error) {
-		// Every root gets this schema, so it must owe nothing to this one.
-		neutral := launch
-		neutral.Dir, neutral.Env = launch.Group.Dir, tfcli.Env{"PATH": launch.Env["PATH"], "HOME": launch.Group.Dir, "GOGC": launch.Env["GOGC"]}
-		process, err := plugin.Start(ctx, neutral)
-		if err != nil {
-			return nil, err
-		}
-		defer process.Close()
-		return process.Schema(ctx)
-	})
-	return host.Provider{Address: locked.Address, Launch: launch, Schema: schema}, err
+	return host.Provider{Address: locked.Address, Launch: launch, Schema: func(ctx context.Context) (*plugin.Schema, error) {
+		return cache.Schema(ctx, pkg, func() (*plugin.Schema, error) { return neutralSchema(ctx, launch) })
+	}}, nil
+}
+
+// neutralSchema asks for a schema that every root will get, and that must
+// therefore owe nothing to this root's folder or environment.
+func neutralSchema(ctx context.Context, launch plugin.Launch) (*plugin.Schema, error) {
+	launch.Dir, launch.Env = launch.Group.Dir, tfcli.Env{"PATH": launch.Env["PATH"], "HOME": launch.Group.Dir, "GOGC": launch.Env["GOGC"]}
+	process, err := plugin.Start(ctx, launch)
+	if err != nil {
+		return nil, err
+	}
+	defer process.Close()
+	return process.Schema(ctx)
 }
 
 // installer has Terraform fetch providers, so that mirrors, private registries

@@ -244,3 +244,25 @@ func TestAnUnmetConstraintFailsAsInTerraform(t *testing.T) {
 		same(t, "calls", len(root.Cloud.Calls()), 0)
 	})
 }
+
+func TestASchemaThatDependsOnTheEnvironment(t *testing.T) {
+	t.Parallel()
+	root := testenv.Applied(t, sandbox.Terraform, thing("a"))
+	root.Env["FAKE_EXPERIMENT"] = "on"
+	expect(t, scanOne(t, root, terraform.Options{}), noError, outcomes{"fake_thing.a": inSync})
+	root.Write(testenv.Files{"provider.tf": `provider "fake" { experiment = true }`})
+	expect(t, scanOne(t, root, terraform.Options{}), noError, outcomes{"fake_thing.a": inSync})
+}
+
+func TestAnInvalidProviderConfigurationReadsNothing(t *testing.T) {
+	t.Parallel()
+	testenv.EachBinary(t, func(t *testing.T, binary sandbox.Tool) {
+		root := testenv.Applied(t, binary, thing("a"))
+		root.Write(testenv.Files{"provider.tf": fmt.Sprintf(`provider "fake" { dir = %q }`, root.Cloud.Dir+"/")})
+		root.Cloud.ClearCalls()
+		s := scanOnce(t, root, terraform.Options{})
+		mentions(t, s.results[0].Error, "Invalid folder")
+		same(t, "counts", s.results[0].Counts(), drift.Counts{NotChecked: 1})
+		same(t, "calls", len(root.Cloud.Calls()), 0)
+	})
+}

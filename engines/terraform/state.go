@@ -60,7 +60,9 @@ func (s *session) confirm(ctx context.Context, before *tfout.State, result *drif
 	result.Error.Transient = true
 	for i, r := range result.Resources {
 		if r.Status != drift.NotChecked {
-			result.Resources[i] = drift.Resource{Address: r.Address, Type: r.Type, ID: r.ID, Status: drift.NotChecked, Reason: drift.ReasonStale}
+			r.Status, r.Reason = drift.NotChecked, drift.ReasonStale
+			r.Differences, r.Suppressed, r.Remedy = nil, nil, drift.Remedy{}
+			result.Resources[i] = r
 		}
 	}
 }

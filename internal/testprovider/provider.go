@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
@@ -26,6 +27,17 @@ func (*fakeProvider) Metadata(_ context.Context, _ provider.MetadataRequest, res
 
 func (*fakeProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
 	resp.Schema.Attributes = map[string]schema.Attribute{"dir": schema.StringAttribute{Optional: true}}
+	if os.Getenv("FAKE_EXPERIMENT") != "" {
+		resp.Schema.Attributes["experiment"] = schema.BoolAttribute{Optional: true}
+	}
+}
+
+func (*fakeProvider) ValidateConfig(ctx context.Context, req provider.ValidateConfigRequest, resp *provider.ValidateConfigResponse) {
+	var dir types.String
+	resp.Diagnostics.Append(req.Config.GetAttribute(ctx, path.Root("dir"), &dir)...)
+	if strings.HasSuffix(dir.ValueString(), "/") {
+		resp.Diagnostics.AddAttributeError(path.Root("dir"), "Invalid folder", "It must not end in a slash.")
+	}
 }
 
 func (p *fakeProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {

@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/hashicorp/terraform-exec/tfexec"
+	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
 
 	"github.com/driftscan/driftscan/engines/terraform/internal/plugin"
@@ -27,7 +28,9 @@ type Provider struct {
 	// Address is the full source address, as in the lock file.
 	Address string
 	Launch  plugin.Launch
-	Schema  *plugin.Schema
+	// Schema gives the whole schema. It may take a second, in which the root's
+	// first process starts.
+	Schema func(context.Context) (*plugin.Schema, error)
 }
 
 // A Host serves the providers of one root, to one command at a time.
@@ -41,26 +44,41 @@ type Host struct {
 // pacer is shared by all roots.
 func Start(ctx context.Context, dir string, providers []Provider, pacer *pace.Pacer) (*Host, error) {
 	h := &Host{reattach: tfexec.ReattachInfo{}, reads: &reads{pacer: pacer}}
+	group, groupCtx := errgroup.WithContext(ctx)
 	for i, provider := range providers {
-		socket := filepath.Join(dir, fmt.Sprintf("host%d", i))
-		listener, err := new(net.ListenConfig).Listen(ctx, "unix", socket)
-		if err != nil {
-			h.Close()
-			return nil, err
-		}
-		s := &server{Provider: provider, reads: h.reads, pool: newPool(ctx, provider)}
-		s.schema.Store(provider.Schema)
+		s := &server{reads: h.reads, pool: newPool(ctx, provider.Launch), socket: filepath.Join(dir, fmt.Sprintf("host%d", i))}
 		s.grpc = grpc.NewServer(grpc.ForceServerCodec(plugin.Codec{}), grpc.UnknownServiceHandler(s.handle),
 			grpc.StatsHandler(connections{s.pool}), grpc.MaxRecvMsgSize(plugin.MaxMessage), grpc.WaitForHandlers(true))
-		go func() { _ = s.grpc.Serve(listener) }() // ends with Stop
 		h.servers = append(h.servers, s)
+		s.pool.warm()
+		group.Go(func() error { return s.listen(groupCtx, provider) })
+	}
+	if err := group.Wait(); err != nil {
+		h.Close()
+		return nil, err
+	}
+	for i, s := range h.servers {
 		// With Test set, Terraform leaves the process with this pid alone.
-		h.reattach[provider.Address] = tfexec.ReattachConfig{
-			Protocol: "grpc", ProtocolVersion: provider.Schema.Protocol, Pid: os.Getpid(), Test: true,
-			Addr: tfexec.ReattachConfigAddr{Network: "unix", String: socket},
+		h.reattach[providers[i].Address] = tfexec.ReattachConfig{
+			Protocol: "grpc", ProtocolVersion: s.whole.Protocol, Pid: os.Getpid(), Test: true,
+			Addr: tfexec.ReattachConfigAddr{Network: "unix", String: s.socket},
 		}
 	}
 	return h, nil
+}
+
+func (s *server) listen(ctx context.Context, provider Provider) (err error) {
+	if s.whole, err = provider.Schema(ctx); err != nil {
+		return fmt.Errorf("%s: %w", provider.Address, err)
+	}
+	s.schema.Store(s.whole)
+	s.pool.mustAsk = s.whole.MustBeAsked()
+	listener, err := new(net.ListenConfig).Listen(ctx, "unix", s.socket)
+	if err != nil {
+		return err
+	}
+	go func() { _ = s.grpc.Serve(listener) }() // ends with Stop
+	return nil
 }
 
 // Reattach returns what Terraform needs to find the host.
@@ -70,7 +88,7 @@ func (h *Host) Reattach() tfexec.ReattachInfo { return h.reattach }
 // processes that it will need first.
 func (h *Host) Prepare(types map[string]bool) {
 	for _, s := range h.servers {
-		s.schema.Store(s.Schema.Cut(types))
+		s.schema.Store(s.whole.Cut(types))
 		s.pool.warm()
 	}
 }

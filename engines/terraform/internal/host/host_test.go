@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"context"
 	"encoding/json"
 	"path/filepath"
 	"runtime"
@@ -44,7 +45,8 @@ func start(t *testing.T, root *testenv.Root) *host.Host {
 	if whole, cut := len(schema.Provider), len(schema.Cut(map[string]bool{"fake_label": true}).Provider); cut > whole/2 {
 		t.Errorf("the schema of %d bytes was cut to %d", whole, cut)
 	}
-	h, err := host.Start(t.Context(), group.Dir, []host.Provider{{Address: address, Launch: launch, Schema: schema}}, pace.New(100, 100, 10))
+	known := func(context.Context) (*plugin.Schema, error) { return schema, nil }
+	h, err := host.Start(t.Context(), group.Dir, []host.Provider{{Address: address, Launch: launch, Schema: known}}, pace.New(100, 100, 10))
 	check(t, err)
 	t.Cleanup(h.Close)
 	return h

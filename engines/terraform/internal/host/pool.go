@@ -13,10 +13,12 @@ import (
 // configuration share a spare. The first connection to be configured takes the
 // spare for itself, and it ends with that connection.
 type pool struct {
-	ctx      context.Context
-	cancel   context.CancelFunc
-	provider Provider
-	running  sync.WaitGroup
+	ctx    context.Context
+	cancel context.CancelFunc
+	launch plugin.Launch
+	// mustAsk is set if a process works only once it was asked for its schema.
+	mustAsk bool
+	running sync.WaitGroup
 
 	mu    sync.Mutex
 	spare *worker
@@ -37,15 +39,16 @@ type worker struct {
 	started chan struct{}
 	process *plugin.Process
 	err     error
+	asked   sync.Once
 	// borrowed counts the calls of other connections, while it is the spare.
 	borrowed sync.WaitGroup
 	stop     context.CancelFunc
 }
 
-func newPool(ctx context.Context, provider Provider) *pool {
+func newPool(ctx context.Context, launch plugin.Launch) *pool {
 	// The providers must outlast a cancellation, for Terraform to stop them in order.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	return &pool{ctx: ctx, cancel: cancel, provider: provider}
+	return &pool{ctx: ctx, cancel: cancel, launch: launch}
 }
 
 // warm starts the spare.
@@ -63,12 +66,9 @@ func (p *pool) ensureSpare() *worker {
 	w := &worker{started: make(chan struct{}), stop: stop}
 	p.spare = w
 	p.running.Go(func() {
-		w.process, w.err = plugin.Start(ctx, p.provider.Launch)
+		w.process, w.err = plugin.Start(ctx, p.launch)
 		if w.err == nil {
 			defer w.process.Close()
-			if p.provider.Schema.MustBeAsked() {
-				_, w.err = w.process.Call(ctx, plugin.SchemaMethod(w.process.Protocol), nil)
-			}
 		}
 		close(w.started)
 		<-ctx.Done()
@@ -108,6 +108,10 @@ func (p *pool) acquire(ctx context.Context, c *connection, own bool) (_ *plugin.
 	if err != nil {
 		release()
 		return nil, nil, err
+	}
+	if p.mustAsk {
+		// If this fails, so does the call that follows.
+		w.asked.Do(func() { _, _ = w.process.Call(ctx, plugin.SchemaMethod(w.process.Protocol), nil) })
 	}
 	return w.process, release, nil
 }

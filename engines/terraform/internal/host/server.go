@@ -16,10 +16,11 @@ import (
 
 // A server serves one provider.
 type server struct {
-	Provider
-	grpc  *grpc.Server
-	pool  *pool
-	reads *reads
+	socket string
+	whole  *plugin.Schema
+	grpc   *grpc.Server
+	pool   *pool
+	reads  *reads
 	// schema is what Terraform is told, or nil to ask the process.
 	schema atomic.Pointer[plugin.Schema]
 }
@@ -60,7 +61,7 @@ var treatments = map[string]treatment{
 func (s *server) handle(_ any, stream grpc.ServerStream) error {
 	fullName, _ := grpc.MethodFromServerStream(stream)
 	service, method := path.Split(fullName)
-	if service != fmt.Sprintf("/tfplugin%d.Provider/", s.Schema.Protocol) {
+	if service != fmt.Sprintf("/tfplugin%d.Provider/", s.whole.Protocol) {
 		return status.Error(codes.Unimplemented, "unknown service") // the plugin system's own, which are optional
 	}
 	if treatments[method] == refuse {
