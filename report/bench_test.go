@@ -10,23 +10,27 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// atSizes runs a benchmark on estates with 50 resources to a root, of which one
-// in ten has two differences.
-func atSizes(b *testing.B, run func(*testing.B, *drift.Report)) {
-	for _, size := range []int{100, 10_000} {
-		results := make([]drift.Result, size/50)
-		for i := range results {
-			results[i] = root(fmt.Sprint("infra/root", i))
-			for j := range 50 {
-				res := resource(fmt.Sprint("aws_security_group.g", j), drift.InSync)
-				if j%10 == 0 {
-					res = resource(res.Address, drift.Modified, add("ingress", openPort(22)), change("tags.Team", "web", "ops"))
-				}
-				results[i].Resources = append(results[i].Resources, res)
+// estate has 50 resources to a root, of which one in every has two differences.
+func estate(size, every int) *drift.Report {
+	results := make([]drift.Result, size/50)
+	for i := range results {
+		results[i] = root(fmt.Sprint("infra/root", i))
+		for j := range 50 {
+			res := resource(fmt.Sprint("aws_security_group.g", j), drift.InSync)
+			if j%every == 0 {
+				res = resource(res.Address, drift.Modified, add("ingress", openPort(22)), change("tags.Team", "web", "ops"))
 			}
+			results[i].Resources = append(results[i].Resources, res)
 		}
-		rep := scanned(false, results...)
+	}
+	return scanned(false, results...)
+}
+
+// atSizes runs a benchmark on a small and a large estate.
+func atSizes(b *testing.B, run func(*testing.B, *drift.Report)) {
+	for _, size := range []int{100, 100_000} {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			rep := estate(size, 10)
 			b.ReportAllocs()
 			run(b, rep)
 		})

@@ -51,7 +51,7 @@ func ExampleReadJSON() {
 func ExampleFormatNamed() {
 	_, err := report.FormatNamed("yaml")
 	fmt.Println(err)
-	// Output: unknown format "yaml" (choose from: text, json)
+	// Output: unknown format "yaml" (choose from: text, json, jsonl, html, markdown, github, github-summary, sarif, junit, prometheus)
 }
 
 func ExampleProgress() {

@@ -22,6 +22,9 @@ type Options struct {
 	// terminal's width. Elsewhere it is 100, and a longer word stays whole so
 	// that it can be searched for.
 	Width int
+	// MaxBytes limits the size of Markdown, which then keeps the worst and says
+	// what it left out. It must be 1,000 at least. The default is no limit.
+	MaxBytes int
 }
 
 // Color says when to use colour.
@@ -41,11 +44,30 @@ type Format struct {
 	Write       func(io.Writer, *drift.Report, *Options) error
 }
 
+// The formats that Outputs treats in a way of their own.
+const (
+	formatText      = "text"
+	formatJSONLines = "jsonl"
+	formatGitHub    = "github"
+	formatSummary   = "github-summary"
+)
+
 // Formats returns every format, the default first.
 func Formats() []Format {
+	fixed := func(write func(io.Writer, *drift.Report) error) func(io.Writer, *drift.Report, *Options) error {
+		return func(w io.Writer, rep *drift.Report, _ *Options) error { return write(w, rep) }
+	}
 	return []Format{
-		{"text", "for people", Text},
-		{"json", "every record, for programs", func(w io.Writer, rep *drift.Report, _ *Options) error { return JSON(w, rep) }},
+		{formatText, "for people", Text},
+		{"json", "every record, for programs", fixed(JSON)},
+		{formatJSONLines, "a line for each target, as it finishes", fixed(JSONLines)},
+		{"html", "one page with filters and search", fixed(HTML)},
+		{"markdown", "for comments and wikis", Markdown},
+		{formatGitHub, "annotations for GitHub Actions", fixed(GitHubAnnotations)},
+		{formatSummary, "a job summary for GitHub Actions", GitHubSummary},
+		{"sarif", "for code scanning", fixed(SARIF)},
+		{"junit", "for a CI system's test view", fixed(JUnit)},
+		{"prometheus", "gauges for each target", fixed(Prometheus)},
 	}
 }
 

@@ -20,13 +20,20 @@ func JSON(w io.Writer, rep *drift.Report) error {
 	if rep == nil {
 		return errNilReport
 	}
-	data, err := json.MarshalIndent(rep, "", "  ")
-	if err != nil {
-		return err
+	return writeIndented(w, rep)
+}
+
+func writeIndented(w io.Writer, document any) error {
+	data, err := json.MarshalIndent(document, "", "  ")
+	if err == nil {
+		_, err = w.Write(inertJSON(data))
 	}
-	data = logCommand.ReplaceAll(data, []byte(`#\u0023$1`))
-	_, err = w.Write(append(escapeHidden(data), '\n'))
 	return err
+}
+
+// inertJSON returns the same JSON in a form that no terminal or CI log obeys, and ends the line.
+func inertJSON(data []byte) []byte {
+	return append(escapeHidden(logCommand.ReplaceAll(data, []byte(`#\u0023$1`))), '\n')
 }
 
 // escapeHidden escapes what encoding/json lets through to a terminal, such as

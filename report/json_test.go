@@ -69,7 +69,7 @@ func TestSchemaListsEveryField(t *testing.T) {
 	defs["Report"] = doc
 	for _, record := range []any{
 		drift.Report{}, drift.Result{}, drift.Target{}, drift.State{}, drift.Error{}, drift.Resource{}, drift.Difference{},
-		drift.Remedy{}, drift.Source{}, drift.Step{}, drift.RuleNotice{},
+		drift.Remedy{}, drift.Source{}, drift.Step{}, drift.RuleNotice{}, drift.Attribution{}, drift.AuditEvent{}, drift.Inventory{},
 	} {
 		recordType := reflect.TypeOf(record)
 		listed := defs[recordType.Name()].(object)["properties"].(object)

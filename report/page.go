@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"strings"
 
@@ -94,17 +95,25 @@ func (p *page) paragraph(indent int, label span, message string) {
 	p.indent = indent
 	p.flow(label.style, label.text)
 	first := true
-	for line := range strings.Lines(cut(message)) {
-		if line = strings.TrimRight(line, " \t\r\n"); line == "" {
-			continue
-		}
+	for line := range messageLines(message) {
 		if !first {
 			p.continueLine()
 		}
 		first = false
-		p.flow(plain, strings.ReplaceAll(line, "\t", "  "))
+		p.flow(plain, line)
 	}
 	p.newline()
+}
+
+// messageLines yields the lines of a message that are not blank.
+func messageLines(message string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for line := range strings.Lines(cut(message)) {
+			if line = strings.TrimRight(line, " \t\r\n"); line != "" && !yield(strings.ReplaceAll(line, "\t", "  ")) {
+				return
+			}
+		}
+	}
 }
 
 func cut(text string) string {

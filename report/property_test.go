@@ -21,6 +21,7 @@ func init() { _ = flag.Set("rapid.seed", "1") }
 var hostile = rapid.Map(rapid.SliceOfN(rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{
 	"\x1b[2J", "\x1b]8;;x\a", "\nIN_SYNC  x", "\r", "\t", "\u009b", "\u202e", "\u2028", " ::error::", "\n::stop-commands::x",
 	"##[error]", "##vso[task]", "#", "[", " ", "名前", strings.Repeat("x", 70),
+	"`", "\n```\n", "|", `\`, `"`, "%0A", ",", "{0}", "[a](b)", "@team", "</script>", "<!--", "<img src=x>", "]]>", "\uffff", "../",
 })), 0, 4), func(parts []string) string { return strings.Join(parts, "") })
 
 func genValue(t *rapid.T, depth int) any {
@@ -57,6 +58,7 @@ var genResource = rapid.Custom(func(t *rapid.T) drift.Resource {
 		Status: rapid.SampledFrom([]drift.Status{drift.Modified, drift.InSync, drift.Deleted, drift.NotChecked}).Draw(t, "status"),
 		Notes:  rapid.SliceOfN(hostile, 0, 2).Draw(t, "notes"),
 	}
+	res.Source.File = hostile.Draw(t, "file")
 	switch res.Status {
 	case drift.Modified:
 		res.Differences = rapid.SliceOfN(genDifference, 0, 3).Draw(t, "differences")
@@ -72,6 +74,7 @@ var genReport = rapid.Custom(func(t *rapid.T) *drift.Report {
 	results := make([]drift.Result, rapid.IntRange(1, 3).Draw(t, "targets"))
 	for i := range results {
 		results[i] = root(hostile.Draw(t, "id"), rapid.SliceOfN(genResource, 0, 4).Draw(t, "resources")...)
+		results[i].Target.Labels = rapid.MapOfN(hostile, hostile, 0, 2).Draw(t, "labels")
 		results[i].Notes = rapid.SliceOfN(hostile, 0, 1).Draw(t, "notes")
 		if rapid.Bool().Draw(t, "failed") {
 			results[i].Error = &drift.Error{Kind: drift.ErrRead, Message: hostile.Draw(t, "message"), Hint: hostile.Draw(t, "hint")}

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -39,11 +38,7 @@ func Text(w io.Writer, rep *drift.Report, opts *Options) error {
 		wasBrief = first.isBrief()
 		p.target(first, mixed)
 		if rest := group[1:]; len(rest) > 0 {
-			names := make([]string, len(rest))
-			for i, t := range rest {
-				names[i] = targetName(t.Target)
-			}
-			p.line(detailIndent, label(red, "also"), span{plain, "in " + plural(len(rest), "more target") + ": " + someOf(names)})
+			p.line(detailIndent, label(red, "also"), span{plain, "in " + plural(len(rest), "more target") + ": " + someOf(targetNames(rest))})
 		}
 	}
 	p.ruleNotices(rep.RuleNotices)
@@ -52,80 +47,6 @@ func Text(w io.Writer, rep *drift.Report, opts *Options) error {
 		p.line(0, span{plain, closing(rep)})
 	}
 	return p.out.Flush()
-}
-
-// A target is a result with its resources sorted for reading.
-type target struct {
-	*drift.Result
-	verdict drift.Verdict
-	drifted []*drift.Resource // worst first
-	unread  []*drift.Resource
-	noted   []*drift.Resource // in sync, with notes
-	ignored []ignoredDrift
-}
-
-func worstFirst(results []drift.Result) []target {
-	targets := make([]target, len(results))
-	for i := range results {
-		t := target{Result: &results[i], verdict: results[i].Status(), ignored: ignoredIn(&results[i])}
-		for j := range t.Resources {
-			switch res := &t.Resources[j]; {
-			case res.Status.Drifted():
-				t.drifted = append(t.drifted, res)
-			case res.Status != drift.InSync:
-				t.unread = append(t.unread, res)
-			case len(res.Notes) > 0:
-				t.noted = append(t.noted, res)
-			}
-		}
-		slices.SortStableFunc(t.drifted, func(a, b *drift.Resource) int { return b.Severity.Rank() - a.Severity.Rank() })
-		targets[i] = t
-	}
-	slices.SortStableFunc(targets, func(a, b target) int { return b.rank() - a.rank() })
-	return targets
-}
-
-func (t target) rank() int {
-	switch t.verdict {
-	case drift.VerdictDrifted:
-		if len(t.drifted) == 0 { // it has only planned changes
-			return 3 + drift.Medium.Rank()
-		}
-		return 3 + t.drifted[0].Severity.Rank()
-	case drift.VerdictUnknown:
-		return 2
-	case drift.VerdictNotChecked:
-		return 1
-	}
-	return 0
-}
-
-// A likeness is equal for targets that have only the same error to show, as
-// when credentials expire.
-type likeness struct {
-	unique                *drift.Result
-	kind                  drift.ErrorKind
-	engine, message, hint string
-}
-
-func (t target) likeness() likeness {
-	if t.Error == nil || len(t.Resources)+len(t.Notes)+t.Changes > 0 {
-		return likeness{unique: t.Result}
-	}
-	return likeness{nil, t.Error.Kind, t.Target.Engine, strings.TrimPrefix(t.Error.Message, t.Target.ID+": "), t.Error.Hint}
-}
-
-// isBrief reports whether the target takes a single line.
-func (t target) isBrief() bool {
-	return t.Error == nil && len(t.drifted)+len(t.unread)+len(t.noted)+len(t.ignored)+len(t.Notes) == 0
-}
-
-func targetName(t drift.Target) string {
-	workspace := t.Labels["workspace"]
-	if root, ok := strings.CutSuffix(t.ID, "#"+workspace); ok && workspace != "" {
-		return root + " (" + workspace + ")"
-	}
-	return cmp.Or(t.ID, t.Engine)
 }
 
 func (p *page) target(t target, withEngine bool) {
@@ -145,46 +66,39 @@ func (p *page) target(t target, withEngine bool) {
 
 	remedies := remedyPrinter{p, map[string]string{}}
 	for _, res := range t.drifted {
-		p.drifted(res)
-		remedies.remedy(res)
+		view := viewResource(res)
+		p.drifted(view)
+		remedies.remedy(view)
 	}
 	p.failure(t.Error)
 	p.unread(t.unread)
-	p.ignored(t.ignored)
+	p.muted(t)
 	p.byNotes(label(cyan, "note"), "", t.noted)
 	for _, note := range t.Notes {
 		p.paragraph(detailIndent, label(cyan, "note"), note)
 	}
 }
 
-func (p *page) drifted(res *drift.Resource) {
+func (p *page) drifted(res resourceView) {
 	mark, deleted := span{yellow, "~"}, ""
 	if res.Status == drift.Deleted {
 		mark, deleted = span{red, "-"}, "  deleted"
 	}
 	about := ""
-	if !strings.Contains(res.Address, res.Type) {
-		about = "  " + res.Type
-	}
-	if res.ID != "" && res.ID != res.Address {
-		about += "  " + res.ID
-	}
-	if res.Reason != "" {
-		about += "  (" + string(res.Reason) + ")"
+	for _, part := range res.about() {
+		about += "  " + part
 	}
 	p.line(differenceIndent, severityLabel(res.Severity), mark,
 		span{bold, " " + res.Address}, span{dim, about}, span{red, deleted})
-	for _, d := range res.Differences {
-		p.difference(viewDifference(d))
+	for _, d := range res.changes {
+		p.difference(d)
 	}
-	if res.Status == drift.Modified && len(res.Differences)+len(res.Notes) == 0 {
-		p.line(differenceIndent, under(dim, "(the engine did not say what changed)"))
+	if res.isUnexplained() {
+		p.line(differenceIndent, under(dim, unexplained))
 	}
-	isNoted := len(res.Notes) > 0 || slices.ContainsFunc(res.Differences, func(d drift.Difference) bool { return d.Note != "" })
-	if text, ok := reasonTexts[res.Reason]; ok && !isNoted {
-		p.notes([]string{text})
+	for _, remark := range res.remarks {
+		p.paragraph(differenceIndent+2, under(cyan, remark.label+": "), remark.text)
 	}
-	p.notes(res.Notes)
 }
 
 func (p *page) difference(d differenceView) {
@@ -227,7 +141,7 @@ func (p *page) failure(err *drift.Error) {
 	if err == nil {
 		return
 	}
-	p.paragraph(detailIndent, label(alarm, "error"), "["+string(err.Kind)+"] "+err.Message)
+	p.paragraph(detailIndent, label(alarm, "error"), errorText(err))
 	if err.Hint != "" {
 		p.paragraph(detailIndent, label(cyan, "hint"), err.Hint)
 	}

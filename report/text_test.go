@@ -126,7 +126,11 @@ func TestEveryFormat(t *testing.T) {
 	for _, format := range report.Formats() {
 		var out strings.Builder
 		must(t, format.Write(&out, sample(), nil))
-		if !strings.Contains(out.String(), "aws_security_group.app") || strings.Contains(out.String(), canary) {
+		drifted := "aws_security_group.app"
+		if format.Name == "prometheus" { // it names no resource
+			drifted = "driftscan_scan_drifted 1"
+		}
+		if !strings.Contains(out.String(), drifted) || strings.Contains(out.String(), canary) {
 			t.Errorf("%s lacks the drift or has the secret:\n%s", format.Name, &out)
 		}
 		if err := format.Write(fullDisk{}, sample(), nil); !errors.Is(err, io.ErrShortWrite) {

@@ -1,0 +1,83 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/driftscan/driftscan/drift"
+)
+
+// A target is a result with its resources sorted for reading.
+type target struct {
+	*drift.Result
+	verdict drift.Verdict
+	drifted []*drift.Resource // worst first
+	unread  []*drift.Resource
+	noted   []*drift.Resource // in sync, with notes
+	ignored []ignoredDrift
+}
+
+func worstFirst(results []drift.Result) []target {
+	targets := make([]target, len(results))
+	for i := range results {
+		t := target{Result: &results[i], verdict: results[i].Status(), ignored: ignoredIn(&results[i])}
+		for j := range t.Resources {
+			switch res := &t.Resources[j]; {
+			case res.Status.Drifted():
+				t.drifted = append(t.drifted, res)
+			case res.Status != drift.InSync:
+				t.unread = append(t.unread, res)
+			case len(res.Notes) > 0:
+				t.noted = append(t.noted, res)
+			}
+		}
+		slices.SortStableFunc(t.drifted, func(a, b *drift.Resource) int { return b.Severity.Rank() - a.Severity.Rank() })
+		targets[i] = t
+	}
+	slices.SortStableFunc(targets, func(a, b target) int { return b.rank() - a.rank() })
+	return targets
+}
+
+func (t target) rank() int {
+	switch t.verdict {
+	case drift.VerdictDrifted:
+		if len(t.drifted) == 0 { // it has only planned changes
+			return 3 + drift.Medium.Rank()
+		}
+		return 3 + t.drifted[0].Severity.Rank()
+	case drift.VerdictUnknown:
+		return 2
+	case drift.VerdictNotChecked:
+		return 1
+	}
+	return 0
+}
+
+// A likeness is equal for targets that have only the same error to show, as
+// when credentials expire.
+type likeness struct {
+	unique                *drift.Result
+	kind                  drift.ErrorKind
+	engine, message, hint string
+}
+
+func (t target) likeness() likeness {
+	if t.Error == nil || len(t.Resources)+len(t.Notes)+t.Changes > 0 {
+		return likeness{unique: t.Result}
+	}
+	return likeness{nil, t.Error.Kind, t.Target.Engine, strings.TrimPrefix(t.Error.Message, t.Target.ID+": "), t.Error.Hint}
+}
+
+// isBrief reports whether the target takes a single line.
+func (t target) isBrief() bool {
+	return t.Error == nil && len(t.drifted)+len(t.unread)+len(t.noted)+len(t.ignored)+len(t.Notes) == 0
+}
+
+func targetName(t drift.Target) string {
+	workspace := t.Labels["workspace"]
+	if root, ok := strings.CutSuffix(t.ID, "#"+workspace); ok && workspace != "" {
+		return root + " (" + workspace + ")"
+	}
+	return cmp.Or(t.ID, t.Engine)
+}
