@@ -86,6 +86,10 @@ func (s *Secrets) Publish(id string) {
 	}
 }
 
+// IsCloudID reports whether id is shaped like an ARN or a cloud's own id, such
+// as sg-0a1b2c3d. Those of managed resources are no secret: see [Secrets.Publish].
+func IsCloudID(id string) bool { return cloudIDShape.MatchString(id) }
+
 // Format keeps the set out of anything printed.
 func (Secrets) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, Withheld) }
 

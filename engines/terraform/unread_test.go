@@ -28,7 +28,7 @@ func TestMissingStateIsAnError(t *testing.T) {
 		expectRefusal(t, results[2], drift.ErrNoState, "manages no resources")
 		expectRefusal(t, results[3], drift.ErrConfiguration, "state")
 		same(t, "the absent state", results[0].State, nil)
-		same(t, "the destroyed state", results[2].State, &drift.State{Lineage: "old", Serial: 3})
+		same(t, "the destroyed state", results[2].State, &drift.State{Lineage: "old", Serial: 3, Digest: "objects1:4f53cda18c2baa0c0354bb5f9a3ecbe5"})
 
 		allowed := scanOne(t, root.Sub("blank"), terraform.Options{AllowEmptyState: true})
 		expect(t, allowed, noError, outcomes{"terraform_data.a": "not_applied"})

@@ -49,7 +49,7 @@ func (s *session) scanWorkspace(ctx context.Context, workspace string) drift.Res
 	result.Mode = s.engine.opts.Mode
 	s.addSources(result.Resources)
 	if state.Lineage != "" {
-		result.State = &drift.State{Lineage: state.Lineage, Serial: state.Serial}
+		result.State = &drift.State{Lineage: state.Lineage, Serial: state.Serial, Digest: digestOf(state)}
 	}
 	return result
 }
