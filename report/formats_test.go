@@ -81,7 +81,10 @@ func TestInvalidBytesLeaveValidText(t *testing.T) {
 	}
 }
 
-var ownWords = regexp.MustCompile(`^[\w ,.:;·-]*$`)
+var (
+	ownWords = regexp.MustCompile(`^[\w ,.:;·-]*$`)
+	ownHTML  = regexp.MustCompile(`^(?:<details><summary>[\w ]+</summary>|</details>)\n$`)
+)
 
 func TestMarkdownKeepsForeignTextInCode(t *testing.T) {
 	parser := goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser()
@@ -101,7 +104,11 @@ func TestMarkdownKeepsForeignTextInCode(t *testing.T) {
 				if !ownWords.Match(node.Value(source)) {
 					t.Fatalf("%q is outside code in\n%s", node.Value(source), source)
 				}
-			case *ast.Link, *ast.AutoLink, *ast.Image, *ast.RawHTML, *ast.HTMLBlock, *ast.List:
+			case *ast.HTMLBlock:
+				if !ownHTML.Match(node.Lines().Value(source)) {
+					t.Fatalf("foreign HTML is in\n%s", source)
+				}
+			case *ast.Link, *ast.AutoLink, *ast.Image, *ast.RawHTML, *ast.List:
 				t.Fatalf("a %s is in\n%s", node.Kind(), source)
 			}
 			return ast.WalkContinue, nil

@@ -104,7 +104,7 @@ func (a *annotator) add(level string, at drift.Source, title string, body lines)
 	message := shortened(title, maxMessage/4)
 	for _, line := range body {
 		if len(message)+len(line) > maxMessage-50 {
-			if !strings.HasPrefix(line, "  $ ") { // half a command is worse than none
+			if !strings.HasPrefix(line, commandStart) { // half a command is worse than none
 				message += "\n" + shortened(line, max(maxMessage-50-len(message), 4))
 			}
 			message += "\n(the rest is in the full report)"

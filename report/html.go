@@ -38,7 +38,7 @@ type htmlPage struct {
 	Verdict                    drift.Verdict
 	Headline, Closing, Started string
 	Counts                     drift.Counts
-	Checked, Total             int
+	Drifted, Checked, Total    int
 	Severities                 []htmlSeverity
 	Reasons                    []htmlReason
 	Failures                   []htmlBlock
@@ -85,7 +85,7 @@ func HTML(w io.Writer, rep *drift.Report) error {
 		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s", policyHash(style), policyHash(script)),
 		Style:  template.CSS(style), Script: template.JS(script), Data: template.JS(data),
 		Verdict: rep.Status(), Headline: headline(rep), Closing: closing(rep), Started: timeText(rep.StartedAt),
-		Counts: counts, Checked: counts.InSync + counts.Modified + counts.Deleted,
+		Counts: counts, Drifted: len(findings), Checked: counts.InSync + counts.Modified + counts.Deleted,
 		Severities: []htmlSeverity{{Name: drift.High}, {Name: drift.Medium}, {Name: drift.Low}},
 		Notices:    noticeLines(rep.RuleNotices).String(), Fallback: htmlFallback(findings),
 	}

@@ -16,6 +16,7 @@ type htmlRow struct {
 	Severity drift.Severity `json:"severity,omitempty"`
 	Changes  []htmlChange   `json:"changes,omitempty"`
 	Lines    []htmlLine     `json:"lines,omitempty"`
+	Muted    []htmlLine     `json:"suppressed,omitempty"`
 	Remedy   []htmlLine     `json:"remedy,omitempty"`
 }
 
@@ -85,7 +86,11 @@ func newHTMLRow(target int, res *drift.Resource) htmlRow {
 		row.Lines = append(row.Lines, htmlLine{Label: remark.label, Text: htmlParagraph(remark.text)})
 	}
 	for _, d := range res.Suppressed {
-		row.Lines = append(row.Lines, htmlLine{Label: "suppressed", Text: inert(suppressedText(res, d) + " (" + d.Why + ")")})
+		label := "explained"
+		if d.Ignored {
+			label = "muted"
+		}
+		row.Muted = append(row.Muted, htmlLine{Label: label, Text: inert(suppressedText(res, d) + " (" + d.Why + ")")})
 	}
 	for _, remedy := range view.remedies() {
 		for _, step := range remedy.steps {

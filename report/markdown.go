@@ -114,7 +114,15 @@ func markdownFinding(f finding) string {
 			text += " · " + code(part)
 		}
 	}
-	return text + "\n\n" + fenced("diff", view.lines())
+	text += "\n\n" + fenced("diff", view.findingLines())
+	if further := view.furtherLines(); len(further) > 0 {
+		title := "How to revert or accept"
+		if view.Remedy.IsZero() {
+			title = "Suppressed"
+		}
+		text += "<details><summary>" + title + "</summary>\n\n" + fenced("text", further) + "</details>\n\n"
+	}
+	return text
 }
 
 func headingIf(isFirst bool, title string) string {

@@ -20,7 +20,7 @@ type OutputOptions struct {
 	Stdout io.Writer
 	// Default names a format for Stdout, used if no spec writes there.
 	Default string
-	// Inputs are files that no output may replace.
+	// Inputs are saved reports, or folders of them, that no output may replace.
 	Inputs []string
 }
 
@@ -73,7 +73,7 @@ func (o *Outputs) add(spec string) (err error) {
 		if out.file, err = newDestination(path); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(o.opts.Inputs, out.file.is) {
+		if slices.ContainsFunc(o.opts.Inputs, out.file.isReadFrom) {
 			return errors.New("it would replace a file that is being read")
 		}
 	}

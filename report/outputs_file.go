@@ -74,6 +74,11 @@ func (d *destination) is(path string) bool {
 	return sameFile(d.path, path) || filepath.Base(d.path) == filepath.Base(path) && sameFile(filepath.Dir(d.path), filepath.Dir(path))
 }
 
+// isReadFrom reports whether input is this file, or a folder of reports with it among them.
+func (d *destination) isReadFrom(input string) bool {
+	return d.is(input) || filepath.Ext(d.path) == ".json" && sameFile(filepath.Dir(d.path), input)
+}
+
 func sameFile(a, b string) bool {
 	first, _ := os.Stat(a)
 	second, _ := os.Stat(b)

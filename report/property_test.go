@@ -89,7 +89,7 @@ var (
 	logCommand = regexp.MustCompile(`(?m)##\w*\[|^\s*::`)
 	sgr        = regexp.MustCompile("\x1b\\[[0-9;]*m")
 	// ownStart matches how the report's own lines begin.
-	ownStart = regexp.MustCompile(`^(?:$|(?:DRIFTED|UNKNOWN|IN_SYNC|NOT_CHECKED)\b|Scanned \d|  (?:low|medium|high|error|hint|note|failed|unread|also|muted|rule)\b` +
+	ownStart = regexp.MustCompile(`^(?:$|(?:DRIFTED|UNKNOWN|IN_SYNC|NOT_CHECKED)\b|Scanned \d|  (?:low|medium|high|error|hint|note|failed|unread|also|fix|muted|rule)\b` +
 		`|Ignore rules to review$| {11}[-+~( ]| {11}(?:note|revert):| *\|(?: |$))`)
 	finding = regexp.MustCompile(`^  (?:low|medium|high)`)
 )

@@ -64,11 +64,8 @@ func (p *page) target(t target, withEngine bool) {
 	}
 	p.line(detailIndent, heading...)
 
-	remedies := remedyPrinter{p, map[string]string{}}
 	for _, res := range t.drifted {
-		view := viewResource(res)
-		p.drifted(view)
-		remedies.remedy(view)
+		p.drifted(viewResource(res))
 	}
 	p.failure(t.Error)
 	p.unread(t.unread)
@@ -76,6 +73,11 @@ func (p *page) target(t target, withEngine bool) {
 	p.byNotes(label(cyan, "note"), "", t.noted)
 	for _, note := range t.Notes {
 		p.paragraph(detailIndent, label(cyan, "note"), note)
+	}
+	// Remedies are long, and would keep the findings apart.
+	remedies := remedyPrinter{p, map[string]string{}, map[string]string{}}
+	for _, res := range t.drifted {
+		remedies.remedy(resourceView{Resource: res})
 	}
 }
 

@@ -7,13 +7,20 @@ import (
 	"github.com/driftscan/driftscan/drift"
 )
 
+// maxReminder is how many bytes of a step's text recall it.
+const maxReminder = 60
+
 // A remedyPrinter writes the steps that several findings share only once.
 type remedyPrinter struct {
 	*page
 	firstFor map[string]string // by the steps, the address that they were written for
+	lastAs   map[string]string // by a step's text, the rest of it when it was last written
 }
 
 func (p remedyPrinter) remedy(res resourceView) {
+	if !res.Remedy.IsZero() {
+		p.line(detailIndent, label(cyan, "fix"), span{bold, res.Address})
+	}
 	for _, remedy := range res.remedies() {
 		p.steps(remedy.label+": ", res.Address, remedy.steps)
 	}
@@ -32,6 +39,13 @@ func (p remedyPrinter) steps(heading, address string, steps []drift.Step) {
 	p.firstFor[key] = address
 	blank := strings.Repeat(" ", len(heading))
 	for _, step := range steps {
+		rest := fmt.Sprintf("%q%q", step.Command, step.Caution)
+		if p.lastAs[step.Text] == rest && (step.Command != "" || len(step.Text) > maxReminder) {
+			p.line(indent, under(cyan, heading), span{dim, "as above: " + shortened(step.Text, maxReminder)})
+			heading = blank
+			continue
+		}
+		p.lastAs[step.Text] = rest
 		p.paragraph(indent, under(cyan, heading), step.Text)
 		if step.Caution != "" {
 			p.paragraph(indent, under(yellow, blank+"caution: "), step.Caution)
@@ -49,7 +63,7 @@ func (p *page) command(indent int, command string) {
 		p.line(indent, span{dim, strings.Repeat(" ", indent) + commandElsewhere})
 	default:
 		p.put(dim, strings.Repeat(" ", indent)+"$ ")
-		p.put(bold, command)
+		p.put(plain, command)
 		p.newline()
 	}
 }

@@ -44,6 +44,12 @@ DRIFTED  app                                  3 modified, 1 in sync, 3 planned c
   medium ~ aws_vpc.a  (differs_from_code)
            + size  1
            note: it differs from the code, so an apply would change it
+  medium ~ aws_vpc.b
+           + size  1
+  medium ~ aws_vpc.c
+           + size  1
+  muted  aws_vpc.a tags.Owner, aws_vpc.d tags.Owner  ignored: the tagger
+  fix    aws_vpc.a
            revert: Apply.
                    caution: This also reverts a suppressed difference, which is ignored or managed
                    | elsewhere.
@@ -53,14 +59,11 @@ DRIFTED  app                                  3 modified, 1 in sync, 3 planned c
                    | elsewhere.
                    Refresh.
                    (the command is in the JSON report)
-  medium ~ aws_vpc.b
-           + size  1
+  fix    aws_vpc.b
            revert: Apply.
                    $ terraform apply
-  medium ~ aws_vpc.c
-           + size  1
+  fix    aws_vpc.c
            revert: as for aws_vpc.b
-  muted  aws_vpc.a tags.Owner, aws_vpc.d tags.Owner  ignored: the tagger
 
 DRIFTED  outputs                                                         1 in sync, 1 planned change
 
@@ -75,6 +78,20 @@ Ignore rules to review
 	if got != want {
 		t.Errorf("%s\ngot:\n%s", cmp.Diff(want, got), got)
 	}
+}
+
+func TestASharedStepIsWrittenOnce(t *testing.T) {
+	result := root("app")
+	for _, address := range []string{"a.x", "a.y"} {
+		res := resource(address, drift.Deleted)
+		res.Remedy.Revert = []drift.Step{{Text: "Initialise.", Command: "init"}, {Text: "Apply.", Command: "apply " + address}}
+		result.Resources = append(result.Resources, res)
+	}
+	wantIn(t, textOf(t, scanned(false, result), nil), "$ init\n", `  fix    a.y
+           revert: as above: Initialise.
+                   Apply.
+                   $ apply a.y
+`)
 }
 
 func TestACommandIsNeverWrapped(t *testing.T) {

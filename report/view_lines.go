@@ -11,6 +11,8 @@ import (
 // line is inert, and starts with a mark or a word of the report's.
 type lines []string
 
+const commandStart = "     $ "
+
 func (l lines) String() string { return strings.Join(l, "\n") }
 
 func (l *lines) add(text string) { *l = append(*l, inert(text)) }
@@ -31,7 +33,10 @@ func (l *lines) failure(err *drift.Error) {
 }
 
 // lines returns all there is to say about the resource, but for its name.
-func (r resourceView) lines() (l lines) {
+func (r resourceView) lines() lines { return append(r.findingLines(), r.furtherLines()...) }
+
+// findingLines says what happened.
+func (r resourceView) findingLines() (l lines) {
 	if r.Status == drift.Deleted {
 		l.add("- deleted")
 	} else if r.isUnexplained() {
@@ -47,17 +52,23 @@ func (r resourceView) lines() (l lines) {
 	for _, remark := range r.remarks {
 		l.paragraph(remark.label+": ", remark.text)
 	}
+	return l
+}
+
+// furtherLines holds what a format may fold away.
+func (r resourceView) furtherLines() (l lines) {
 	for _, d := range r.Suppressed {
 		l.add("suppressed: " + suppressedText(r.Resource, d) + " (" + d.Why + ")")
 	}
 	for _, remedy := range r.remedies() {
-		for _, step := range remedy.steps {
-			l.paragraph(remedy.label+": ", step.Text)
-			l.paragraph("  caution: ", step.Caution)
+		l.add("to " + remedy.label + ":")
+		for i, step := range remedy.steps {
+			l.paragraph(fmt.Sprintf("  %d. ", i+1), step.Text)
+			l.paragraph("     caution: ", step.Caution)
 			if !isPastable(step.Command) {
-				l.add("  " + commandElsewhere)
+				l.add("     " + commandElsewhere)
 			} else if step.Command != "" {
-				l = append(l, "  $ "+step.Command)
+				l = append(l, commandStart+step.Command)
 			}
 		}
 	}

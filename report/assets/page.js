@@ -6,7 +6,7 @@
  * @typedef {{mark: string, name: string, expected?: string, actual?: string, note?: string}} Change
  * @typedef {{label: string, text: string, caution?: string, command?: string}} Line
  * @typedef {{target: number, address: string, about?: string, source?: string, status: string,
- *   severity?: string, changes?: Change[], lines?: Line[], remedy?: Line[]}} Row
+ *   severity?: string, changes?: Change[], lines?: Line[], suppressed?: Line[], remedy?: Line[]}} Row
  */
 
 const pageSize = 100;
@@ -25,7 +25,7 @@ const severityButtons = Array.from(document.querySelectorAll("[data-severity]"))
 const views = {
   "Drifted": (row) => row.severity !== undefined,
   "Not checked": (row) => row.status === "NOT_CHECKED",
-  "Suppressed": (row) => (row.lines ?? []).some((line) => line.label === "suppressed"),
+  "Suppressed": (row) => row.suppressed !== undefined,
   "In sync": (row) => row.status === "IN_SYNC",
   "All": () => true,
 };
@@ -76,6 +76,17 @@ function drawLines(lines) {
   return list;
 }
 
+/**
+ * @param {string} title
+ * @param {Line[]} lines
+ * @param {boolean} isOpen
+ */
+function drawFold(title, lines, isOpen) {
+  const fold = element("details", "", element("summary", "", title), drawLines(lines));
+  fold.toggleAttribute("open", isOpen);
+  return fold;
+}
+
 /** @param {Row} row */
 function drawRow(row) {
   const status = row.status.toLowerCase().replace("_", " ");
@@ -88,12 +99,14 @@ function drawRow(row) {
       element("span", "where muted", targetNames[row.target], row.source && ` · ${row.source}`)),
     row.changes && drawChanges(row.changes),
     row.lines && drawLines(row.lines),
-    row.remedy && element("details", "", element("summary", "", "How to revert or accept"), drawLines(row.remedy)));
+    (row.remedy || row.suppressed) && element("div", "folds",
+      row.remedy && drawFold("How to revert or accept", row.remedy, false),
+      row.suppressed && drawFold(`${row.suppressed.length} suppressed`, row.suppressed, view === "Suppressed")));
 }
 
 /** @param {Row} row */
 function haystack(row) {
-  const parts = [...(row.changes ?? []), ...(row.lines ?? [])].flatMap(Object.values);
+  const parts = [...(row.changes ?? []), ...(row.lines ?? []), ...(row.suppressed ?? [])].flatMap(Object.values);
   return [targetNames[row.target], row.address, row.about, row.source, row.status, row.severity, ...parts].join("\n").toLowerCase();
 }
 
