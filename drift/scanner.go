@@ -52,6 +52,11 @@ type Scanner struct {
 	// What is marked sensitive or shaped like a credential stays withheld.
 	ShowValues bool
 
+	// Admit, if set, is called before each target starts, and may wait: the
+	// target's time limit begins when it returns. done is called when the target has
+	// finished. An error fails the target, which is then not scanned.
+	Admit func(ctx context.Context, t Target) (done func(), err error)
+
 	// Progress, if set, receives events, one at a time. The scan waits for it.
 	Progress func(Event)
 }
@@ -148,6 +153,13 @@ func (l listing) each(targets []Target, f func(int, Target)) {
 func (s *scan) detect(ctx context.Context, l listing, target Target) []Result {
 	if err := ctx.Err(); err != nil {
 		return settled(target, nil, err)
+	}
+	if s.Admit != nil {
+		done, err := s.Admit(ctx, target)
+		if err != nil {
+			return settled(target, nil, err)
+		}
+		defer done()
 	}
 	s.progress.send(Event{Kind: Started, Target: target})
 	var best []Result
