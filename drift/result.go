@@ -33,6 +33,11 @@ type Result struct {
 	Changes int `json:"changes,omitempty"`
 	// IgnoredChanges is the number that ignore rules have taken off Changes.
 	IgnoredChanges int `json:"ignored_changes,omitempty"`
+	// Inventory is set on the results that package inventory adds, one for each
+	// account and region, whose records are the unmanaged resources.
+	Inventory *Inventory `json:"inventory,omitempty"`
+	// Plan is the path or URL of the plan file, if the engine kept one.
+	Plan string `json:"plan,omitempty"`
 	// Notes are remarks for people about the target as a whole.
 	Notes     []string   `json:"notes,omitempty"`
 	Resources []Resource `json:"resources"`

@@ -90,6 +90,10 @@ type Options struct {
 	// driftscan in the user's cache folder.
 	CacheDir string
 
+	// KeepPlans, if set, gets the plan file of each workspace that has drifted, and
+	// the result links to it. A failure to keep one is an error of that result.
+	KeepPlans PlanStore
+
 	// Logger gets each command and its duration at the debug level. It never
 	// gets a command's output.
 	Logger *slog.Logger

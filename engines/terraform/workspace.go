@@ -33,6 +33,7 @@ func (s *session) scanWorkspace(ctx context.Context, workspace string) drift.Res
 	}
 
 	var result drift.Result
+	var planFile []byte
 	switch {
 	case len(in.Objects) == 0 && !s.settings.allowEmptyState:
 		result.Error = errNoState(state, workspace)
@@ -40,7 +41,8 @@ func (s *session) scanWorkspace(ctx context.Context, workspace string) drift.Res
 		in.Run = &tfout.Run{Stream: tfout.ParseStream(nil)}
 		result = records.Build(in)
 	default:
-		result = s.refresh(ctx, &in, state)
+		best := s.refresh(ctx, &in, state)
+		result, planFile = best.Result, best.file
 		if result.Status() != drift.VerdictInSync || readOthers(in.Run, state) {
 			s.confirm(ctx, state, &result)
 			withdrawChanges(&result)
@@ -51,6 +53,7 @@ func (s *session) scanWorkspace(ctx context.Context, workspace string) drift.Res
 	if state.Lineage != "" {
 		result.State = &drift.State{Lineage: state.Lineage, Serial: state.Serial, Digest: digestOf(state)}
 	}
+	s.keep(ctx, workspace, planFile, &result)
 	return result
 }
 
@@ -64,12 +67,13 @@ func errNoState(state *tfout.State, workspace string) *drift.Error {
 
 // refresh reads the resources, and plans again where another kind of plan
 // would read more of them.
-func (s *session) refresh(ctx context.Context, in *records.Input, state *tfout.State) drift.Result {
-	plan := func(opts tfcli.PlanOptions) drift.Result {
+func (s *session) refresh(ctx context.Context, in *records.Input, state *tfout.State) planned {
+	plan := func(opts tfcli.PlanOptions) planned {
+		opts.WithFile = s.engine.opts.KeepPlans != nil
 		if in.Run = s.plan(ctx, opts, state); in.Run.Plan != nil {
 			s.learnPlan(in.Run.Plan, in.Declared)
 		}
-		return records.Build(*in)
+		return planned{records.Build(*in), in.Run.File}
 	}
 	opts := tfcli.PlanOptions{Normal: in.WithCode, Parallelism: s.engine.opts.Parallelism}
 	// A target that the state lacks may be the new address of a move.
@@ -93,8 +97,8 @@ func (s *session) refresh(ctx context.Context, in *records.Input, state *tfout.S
 }
 
 // better returns the second result unless it read less than the first.
-func better(first, second drift.Result) drift.Result {
-	read := func(r drift.Result) int {
+func better(first, second planned) planned {
+	read := func(r planned) int {
 		c := r.Counts()
 		return c.InSync + c.Modified + c.Deleted
 	}

@@ -17,6 +17,8 @@ type PlanOptions struct {
 	Normal      bool
 	Targets     []string
 	Parallelism int
+	// WithFile asks for the contents of the plan's file.
+	WithFile bool
 }
 
 func (c *CLI) planArgs(opts PlanOptions, file string) []string {
@@ -59,7 +61,9 @@ func (c *CLI) Plan(ctx context.Context, opts PlanOptions) *tfout.Run {
 		run.Failed = true
 		return run
 	}
-	run.Plan, run.Err = c.show(ctx, file)
+	if run.Plan, run.Err = c.show(ctx, file); run.Err == nil && opts.WithFile {
+		run.File, run.Err = os.ReadFile(file)
+	}
 	return run
 }
 

@@ -7,6 +7,8 @@ type Run struct {
 	Stream *Stream
 	// Plan is nil if none was saved or it could not be shown.
 	Plan *Plan
+	// File is the saved plan, if that was asked for.
+	File []byte
 	// Failed is set if plan itself failed. The stream says why.
 	Failed bool
 	// Err is set if the run was cut short, or its plan could not be shown.
