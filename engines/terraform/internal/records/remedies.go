@@ -34,6 +34,12 @@ func (b *builder) facts(i instance) remedy.Facts {
 	}
 	planned := b.plannedDifferences(i)
 	facts.Changes = func(path string) bool { return touches(planned, path) }
+	unknowns, _ := i.planned.Change.AfterUnknown.(map[string]any)
+	for name, mark := range unknowns {
+		if mark == true {
+			facts.Open = append(facts.Open, name)
+		}
+	}
 	if actions := i.planned.Change.Actions; actions.Delete() {
 		facts.Action = remedy.Destroy
 	} else if actions.Replace() {

@@ -34,6 +34,8 @@ type Facts struct {
 	Action          Action
 	// Changes reports whether an apply would change a path. It is nil without a normal plan.
 	Changes func(path string) bool
+	// Open holds the attributes whose values the plan does not know.
+	Open []string
 	// Attributes holds the resource as the state has it.
 	Attributes map[string]any
 }
@@ -119,7 +121,7 @@ func (w *writer) fate(d drift.Difference) fate {
 		return undone
 	case w.Code.Ignores(d.Path), name == "tags_all" && w.Code.Ignores("tags"+d.Path[len(name):]):
 		return ignored
-	case w.lacksOwned(d):
+	case w.lacksOwned(d), slices.Contains(w.Open, name):
 		return unknown
 	case w.Changes != nil:
 		return kept

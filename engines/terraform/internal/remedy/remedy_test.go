@@ -113,3 +113,11 @@ func BenchmarkWrite(b *testing.B) {
 		remedyOf(plain, "aws_vpc", code{}, tag)
 	}
 }
+
+func TestAValueThatThePlanLeavesOpenIsNotSaidToStay(t *testing.T) {
+	r := drift.Resource{Status: drift.Modified, Differences: []drift.Difference{added("version", "2")}}
+	plain.Write(&r, Facts{Code: code{}, Changes: func(string) bool { return false }, Open: []string{"version"}})
+	if steps := fmt.Sprint(r.Remedy.Revert); !strings.Contains(steps, "If the plan leaves version") {
+		t.Error(steps)
+	}
+}
