@@ -173,7 +173,7 @@ func findingsOf(result drift.Result, at time.Time) map[string]Finding {
 }
 
 func sortFindings(findings []Finding) {
-	slices.SortFunc(findings, func(a, b Finding) int {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), strings.Compare(a.Key, b.Key))
 	})
 }
