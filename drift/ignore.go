@@ -122,7 +122,7 @@ type ignorers []*ignorer
 func (rules ignorers) applyTo(result *Result) {
 	for i := range result.Resources {
 		res := &result.Resources[i]
-		if res.Failed() || !res.Status.Drifted() && !res.Planned && len(res.Suppressed) == 0 {
+		if res.Failed() || !res.Status.Drifted() && !res.Planned && len(res.Suppressed) == 0 && !res.Unmanaged() {
 			continue
 		}
 		own := slices.DeleteFunc(slices.Clone(rules), func(rule *ignorer) bool { return !rule.fitsResource(res) })
@@ -147,6 +147,10 @@ func (rules ignorers) applyTo(result *Result) {
 func isIgnored(d Difference) bool { return d.Ignored }
 
 func (rules ignorers) applyToResource(res *Resource) {
+	if res.Reason == ReasonUnmanaged {
+		rules.applyToUnmanaged(res)
+		return
+	}
 	// A rule is also in use if an earlier pass applied it, or a claim came first.
 	res.Suppressed = slices.Clone(res.Suppressed)
 	for i := range res.Suppressed {

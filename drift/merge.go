@@ -49,6 +49,7 @@ func (r *Report) join(shards []*Report, rules Rules) {
 	r.StartedAt = slices.MinFunc(shards, func(a, b *Report) int { return a.StartedAt.Compare(b.StartedAt) }).StartedAt
 	r.FinishedAt = slices.MaxFunc(shards, func(a, b *Report) int { return a.FinishedAt.Compare(b.FinishedAt) }).FinishedAt
 	for _, shard := range shards {
+		r.Scope.Narrowed = sortedSet(slices.Concat(r.Scope.Narrowed, shard.scope().Narrowed))
 		r.Scope.Complete = r.Scope.Complete && shard.scope().Complete
 		for engine, ids := range shard.scope().Targets {
 			if !slices.Equal(ids, r.Scope.Targets[engine]) {

@@ -7,11 +7,17 @@ type Resource struct {
 	Address string `json:"address"`
 	Type    string `json:"type"`
 	// ID is the cloud's own name for the resource, where there is one.
-	ID     string `json:"id,omitempty"`
-	Status Status `json:"status"`
+	ID string `json:"id,omitempty"`
+	// ARN, Account and Region locate an AWS resource, as far as the engine knows
+	// them. One that is global may have the region from which it was deployed.
+	ARN     string `json:"arn,omitempty"`
+	Account string `json:"account,omitempty"`
+	Region  string `json:"region,omitempty"`
+	Status  Status `json:"status"`
 	// Reason is always set when Status is NotChecked, and for some kinds of drift.
 	Reason Reason `json:"reason,omitempty"`
 	// Severity and Fingerprint are set by the Scanner, on drifted resources.
+	// An unmanaged one has a Severity too.
 	Severity Severity `json:"severity,omitempty"`
 	// Fingerprint is the same in every scan that finds the same drift. Nothing
 	// of a withheld value goes into it.
@@ -28,6 +34,8 @@ type Resource struct {
 	Planned bool `json:"planned,omitempty"`
 	// Remedy says how to revert or accept the drift.
 	Remedy Remedy `json:"remedy,omitzero"`
+	// Attribution says who may have caused the drift. Package cloudtrail sets it.
+	Attribution *Attribution `json:"attribution,omitempty"`
 	// Notes are remarks for people, such as the error of a failed read.
 	Notes []string `json:"notes,omitempty"`
 	// Source is where the code declares the resource, if the engine knows.

@@ -83,6 +83,8 @@ func (c compiledRules) apply(results []Result) ([]Result, []RuleNotice) {
 				if res.Fingerprint == "" {
 					res.Fingerprint = fingerprint(result.Target, *res)
 				}
+			} else if res.Unmanaged() {
+				res.Severity = severityOf(res, raters)
 			}
 		}
 	}

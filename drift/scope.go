@@ -14,6 +14,8 @@ type Scope struct {
 	// Request is a digest of [Scanner.Request], or empty if that was.
 	Request  string   `json:"request,omitempty"`
 	Selector Selector `json:"selector,omitzero"`
+	// Narrowed names the engines whose own options may have left targets out.
+	Narrowed []string `json:"narrowed,omitempty"`
 	// Shard is set if the report holds only some of Targets. A merge clears it.
 	Shard Shard `json:"shard,omitzero"`
 	// Rules is a digest of a shard's rules, which the merge must have too.
@@ -45,7 +47,7 @@ func (s *Scope) holds(engine, id string) bool {
 }
 
 func (s *Scanner) scopeOf(listings []listing) *Scope {
-	scope := &Scope{Selector: s.Selector, Shard: s.Shard, Targets: map[string][]string{}}
+	scope := &Scope{Selector: s.Selector, Narrowed: s.narrowed(), Shard: s.Shard, Targets: map[string][]string{}}
 	var ambient []string
 	for _, l := range listings {
 		for _, t := range l.targets {

@@ -24,6 +24,7 @@ func (s *Secrets) ScrubResult(r *Result) {
 	for i := range r.Resources {
 		res := &r.Resources[i]
 		res.ID = s.Scrub(res.ID)
+		s.scrubLocation(res)
 		res.Notes = s.scrubAll(res.Notes)
 		res.Claims = slices.DeleteFunc(slices.Clone(res.Claims), s.isIn)
 		res.Remedy = Remedy{Revert: scrubSteps(res.Remedy.Revert), Accept: scrubSteps(res.Remedy.Accept)}

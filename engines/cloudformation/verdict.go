@@ -110,6 +110,7 @@ func (c *check) result() drift.Result {
 		if r.Status.Drifted() {
 			r.Remedy = c.remedy(r, c.keyAdditions(r, c.template))
 		}
+		c.locate(r)
 		result.Resources = append(result.Resources, r.Resource)
 	}
 	cmp.Or(c.secrets, c.client.credentials.secrets()).ScrubResult(&result)

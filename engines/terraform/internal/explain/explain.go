@@ -54,6 +54,8 @@ type Finding struct {
 	// Absorbed is set if one of Differences is already in the state.
 	Absorbed bool
 	Claims   []string
+	// Account and Region are those of an AWS resource, where they are known.
+	Account, Region string
 }
 
 // The remarks that a difference may carry in its Note, joined by "; ".
@@ -68,6 +70,7 @@ const (
 func Explain(objects []Object, callers ...string) []Finding {
 	e := newEstate(objects, callers)
 	findings := make([]Finding, len(objects))
+	e.place(findings)
 	for i, o := range e.objects {
 		findings[i].Claims = e.claimsOf(o)
 	}

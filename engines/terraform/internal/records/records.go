@@ -110,6 +110,7 @@ func (b *builder) record(i instance) drift.Resource {
 	if slices.Contains(i.Sensitive, any(r.ID)) || i.block != nil && idIsSensitive(i) {
 		r.ID = drift.Withheld
 	}
+	locate(i, &r)
 	if i.Deposed != "" {
 		r.Address += " (deposed " + i.Deposed + ")"
 	}
