@@ -28,8 +28,9 @@ bench: ## Time Terraform scans against plain Terraform; takes about half an hour
 	@scripts/install-tools.sh demo
 	@go run ./internal/bench $(BENCH)
 
-lint: ## Run gofmt, go vet, golangci-lint and go mod tidy -diff
+lint: ## Run gofmt, go vet, golangci-lint, go mod tidy -diff and actionlint
 	@scripts/install-tools.sh lint
+	@actionlint examples/deploy/github-actions.yml
 	@unformatted=$$(find . -path './.*' -prune -o -name '*.go' -exec gofmt -l {} +) || exit; \
 	if [ -n "$$unformatted" ]; then printf 'Run gofmt -w on:\n%s\n' "$$unformatted"; exit 1; fi
 	@for module in $(MODULES); do \

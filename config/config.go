@@ -1,6 +1,5 @@
 // Package config reads driftscan.yaml, as docs/configuration.md describes it.
-// It imports no engine: a program copies the sections that it needs into its
-// engines' options.
+// It imports no engine: package setup turns a Config into engines and a Scanner.
 package config
 
 import (
@@ -23,25 +22,19 @@ const maxSize = 1 << 20
 type Config struct {
 	Terraform      Terraform
 	CloudFormation CloudFormation
+	// Selector is for [drift.Scanner.Selector].
+	Selector drift.Selector
+	// Profile is the AWS profile that both engines use.
+	Profile string
+	// Concurrency is the most targets that each engine scans at once.
+	Concurrency int
 	// Rules is for [drift.Scanner.Rules].
 	Rules drift.Rules
 	// FailOn is for [drift.ExitOptions.FailOn].
 	FailOn drift.Severity
-}
-
-// Terraform says which roots to scan.
-type Terraform struct {
-	// Paths are folders to look for roots in. Those that are relative in the file
-	// have been joined to the file's folder.
-	Paths []string
-}
-
-// CloudFormation says which stacks to scan.
-type CloudFormation struct {
-	// Stacks are names or ARNs. There are none if AllStacks is set.
-	Stacks    []string
-	AllStacks bool
-	Regions   []string
+	// History and Alerts say what follows a scan.
+	History History
+	Alerts  Alerts
 }
 
 // Load reads the named file. Its error is a [*drift.Error] of the kind

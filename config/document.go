@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	quoteHint = "Put a value in single quotes if it starts with * or has brackets, ': ' or ' #' in it."
+	quoteHint = "Put a value in single quotes if it starts with * or { or has brackets, ': ' or ' #' in it."
 	// maxNodes bounds the work that aliases of aliases can ask for, and maxDepth
 	// ends an alias that leads to itself.
 	maxNodes = 1_000_000

@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -16,6 +15,11 @@ func (d *decoder) config(n ast.Node, c *Config) {
 	d.object(n, fields{
 		"terraform":      func(n ast.Node) { d.terraform(n, &c.Terraform) },
 		"cloudformation": func(n ast.Node) { d.cloudFormation(n, &c.CloudFormation) },
+		"selector":       into(&c.Selector, d.selector),
+		"profile":        into(&c.Profile, d.text),
+		"concurrency":    into(&c.Concurrency, d.count),
+		"history":        into(&c.History, d.history),
+		"alerts":         into(&c.Alerts, d.alerts),
 		"fail_on":        func(n ast.Node) { c.FailOn = drift.Severity(d.oneOf(n, "low", "medium", "high", "none")) },
 		"ignore": func(n ast.Node) {
 			for _, rule := range d.list(n) {
@@ -30,31 +34,6 @@ func (d *decoder) config(n ast.Node, c *Config) {
 	})
 }
 
-func (d *decoder) terraform(n ast.Node, tf *Terraform) {
-	d.object(n, fields{
-		"paths": func(n ast.Node) {
-			for _, path := range d.texts(n) {
-				// One file serves every machine, whichever it was written on.
-				if path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/")); !filepath.IsAbs(path) {
-					path = filepath.Join(filepath.Dir(d.file), path)
-				}
-				tf.Paths = append(tf.Paths, path)
-			}
-		},
-	})
-}
-
-func (d *decoder) cloudFormation(n ast.Node, cfn *CloudFormation) {
-	d.object(n, fields{
-		"stacks":     func(n ast.Node) { cfn.Stacks = d.texts(n) },
-		"all_stacks": func(n ast.Node) { cfn.AllStacks = d.boolean(n) },
-		"regions":    func(n ast.Node) { cfn.Regions = d.texts(n) },
-	})
-	if cfn.AllStacks && len(cfn.Stacks) > 0 {
-		d.fail(n, "Keep one of them.", "there is both stacks and all_stacks")
-	}
-}
-
 // matchFields returns the keys that all rules have, together with a rule's own.
 func (d *decoder) matchFields(m *drift.Match, own fields) fields {
 	all := fields{
@@ -64,11 +43,7 @@ func (d *decoder) matchFields(m *drift.Match, own fields) fields {
 		"address": func(n ast.Node) { m.Address = d.text(n) },
 		"path":    func(n ast.Node) { m.Path = d.text(n) },
 		"labels": func(n ast.Node) {
-			m.Labels = map[string]string{}
-			for _, label := range d.members(n) {
-				m.Labels[label.key] = d.text(label.value)
-			}
-			if len(m.Labels) == 0 {
+			if m.Labels = d.pairs(n); len(m.Labels) == 0 {
 				d.fail(n, "Write labels such as {env: prod}, or remove the key.", "there are no labels")
 			}
 		},

@@ -3,12 +3,16 @@ package config
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agext/levenshtein"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/token"
+
+	"github.com/driftscan/driftscan/drift"
 )
 
 // fields maps each key of an object to what reads its value.
@@ -118,6 +122,60 @@ func (d *decoder) oneOf(n ast.Node, choices ...string) string {
 
 func (d *decoder) boolean(n ast.Node) bool {
 	return slices.Contains([]string{"true", "yes", "on"}, d.oneOf(n, "true", "false", "yes", "no", "on", "off"))
+}
+
+// into returns a field that stores what read gives.
+func into[T any](target *T, read func(ast.Node) T) func(ast.Node) {
+	return func(n ast.Node) { *target = read(n) }
+}
+
+func (d *decoder) pairs(n ast.Node) map[string]string { return d.mapping(n, d.text) }
+
+// settings are pairs whose values are kept exactly, and may be written as "".
+func (d *decoder) settings(n ast.Node) map[string]string {
+	return d.mapping(n, func(n ast.Node) string {
+		if text, ok := scalar(d.resolve(n)); ok {
+			return text
+		}
+		return d.text(n)
+	})
+}
+
+func (d *decoder) mapping(n ast.Node, read func(ast.Node) string) map[string]string {
+	pairs := map[string]string{}
+	for _, m := range d.members(n) {
+		pairs[m.key] = read(m.value)
+	}
+	return pairs
+}
+
+func (d *decoder) count(n ast.Node) int {
+	text := d.text(n)
+	count, err := strconv.Atoi(text)
+	if err != nil || count < 1 {
+		d.fail(n, "Write a whole number above 0, or remove the key.", fmt.Sprintf("%q is not a count", text))
+	}
+	return count
+}
+
+func (d *decoder) rate(n ast.Node) float64 {
+	text := d.text(n)
+	rate, err := strconv.ParseFloat(text, 64)
+	if err != nil || !(rate > 0) || math.IsInf(rate, 0) {
+		d.fail(n, "Write a number above 0, such as 2.5, or remove the key.", fmt.Sprintf("%q is not a rate", text))
+	}
+	return rate
+}
+
+// selector also takes a list of conditions.
+func (d *decoder) selector(n ast.Node) drift.Selector {
+	s, err := drift.ParseSelector(strings.Join(d.texts(n), ","))
+	if e := drift.AsError(err); e != nil {
+		d.fail(n, e.Hint, e.Message)
+	} else if s.IsZero() {
+		d.fail(n, "Write conditions such as env!=dev, or remove the key.", "the selector is empty")
+	}
+	return s
 }
 
 // isBlank tells a key with nothing after it from one with null.

@@ -17,6 +17,7 @@ main_pins=(
 extra_pins=(opentofu=1.11.5 terragrunt=1.0.6)
 oldest_pins=(terraform=1.5.7)
 lint_pins=(golangci-lint=2.12.2)
+workflow_pins=(actionlint=1.7.12)
 fake_versions=(1.0.0 2.0.0)
 
 repo=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd -P)
@@ -120,6 +121,8 @@ install_test() {
 install_lint() {
   ensure lint create_prefix lint "${lint_pins[@]}"
   link "$tools/lint/bin/golangci-lint" "$tools/bin/golangci-lint"
+  ensure workflow create_prefix workflow "${workflow_pins[@]}"
+  link "$tools/workflow/bin/actionlint" "$tools/bin/actionlint"
 }
 
 (($#)) || set -- demo test lint

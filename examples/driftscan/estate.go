@@ -5,137 +5,103 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
-	"strings"
+	"time"
 
-	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 	"github.com/spf13/cobra"
 
 	"github.com/driftscan/driftscan/config"
 	"github.com/driftscan/driftscan/drift"
-	"github.com/driftscan/driftscan/engines/cloudformation"
-	"github.com/driftscan/driftscan/engines/terraform"
+	"github.com/driftscan/driftscan/setup"
 )
 
 // An estate says what to scan. Any command that needs engines can take its flags.
 type estate struct {
-	paths         []string
-	terraform     terraform.Options
-	backendConfig []string
-
-	allStacks      bool
-	cloudFormation cloudformation.Options
-
-	profile     string
-	concurrency int
+	file    configFlag
+	given   config.Config // what the flags say
+	shard   drift.Shard
+	timeout time.Duration
+	verbose bool
 
 	terraformFlags, cloudFormationFlags flagGroup
 }
 
 func (e *estate) addFlags(cmd *cobra.Command) {
-	tf := newFlagGroup()
-	tf.Var(list{&e.terraform.Workspaces, true}, "workspace", "scan the Terraform workspace with this `name` (repeatable)")
-	tf.Var(list{&e.terraform.Targets, false}, "target", "read only the resource or module at this `address` (repeatable)")
-	tf.Func("mode", "the `mode`: refresh (default) compares the cloud with the state, and plan also with the code", func(mode string) error {
-		if e.terraform.Mode = drift.Mode(mode); e.terraform.Mode != drift.ModeRefresh && e.terraform.Mode != drift.ModePlan {
-			return errors.New("choose from: refresh, plan")
-		}
-		return nil
-	})
-	tf.Var(list{&e.terraform.VarFiles, false}, "var-file", "take Terraform variables from this `file` (repeatable)")
-	tf.Var(list{&e.backendConfig, false}, "backend-config", "a backend `setting`: KEY=VALUE or a file (repeatable)")
-	tf.StringVar(&e.terraform.Binary, "binary", "", "the `program` to run: terraform, tofu or a path")
-	tf.IntVar(&e.terraform.Parallelism, "parallelism", 0, "read at most `n` resources of a root at once")
-	tf.BoolVar(&e.terraform.AllowEmptyState, "allow-empty-state", false, "do not fail on a root whose state is missing or empty")
-	tf.BoolVar(&e.terraform.NoProviderHost, "no-provider-host", false, "let Terraform start the providers itself")
-
-	cfn := newFlagGroup()
-	cfn.Var(list{&e.cloudFormation.Stacks, true}, "stack", "scan the CloudFormation stack with this `name` or ARN (repeatable)")
-	cfn.BoolVar(&e.allStacks, "all-stacks", false, "scan every CloudFormation stack")
-	cfn.Var(list{&e.cloudFormation.Regions, true}, "region", "look for stacks in the region with this `name` (repeatable)")
-
-	e.terraformFlags, e.cloudFormationFlags = tf, cfn
+	e.terraformFlags, e.cloudFormationFlags = terraformFlags(&e.given.Terraform), cloudFormationFlags(&e.given.CloudFormation)
+	cmd.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	flags := cmd.Flags()
-	flags.AddFlagSet(tf.FlagSet)
-	flags.AddFlagSet(cfn.FlagSet)
+	flags.SortFlags = false
+	flags.AddFlagSet(e.terraformFlags.FlagSet)
+	flags.AddFlagSet(e.cloudFormationFlags.FlagSet)
 	completeWith(cmd, "mode", string(drift.ModeRefresh), string(drift.ModePlan))
-	flags.StringVar(&e.profile, "profile", "", "use the AWS profile with this `name`, in both engines")
-	flags.IntVar(&e.concurrency, "concurrency", 0, "scan at most `n` roots, and n stacks, at once")
-}
-
-func (e *estate) hasStacks() bool { return e.allStacks || len(e.cloudFormation.Stacks) > 0 }
-
-// choose settles what to scan: what the command line names, or else what the file
-// does. A flag that no engine would read is an error, since its user expects
-// something to be scanned that would not be.
-func (e *estate) choose(cmd *cobra.Command, paths []string, file *config.Config) error {
-	switch {
-	case slices.Contains(paths, ""):
-		return errors.New("a PATH is empty")
-	case e.profile == "" && cmd.Flags().Changed("profile"):
-		return errors.New("--profile is empty")
-	case e.allStacks && len(e.cloudFormation.Stacks) > 0:
-		return errors.New("give either --stack or --all-stacks")
-	case e.concurrency < 0 || e.terraform.Parallelism < 0:
-		return errors.New("--concurrency and --parallelism must not be negative")
-	}
-	if len(paths) == 0 && !e.hasStacks() {
-		paths, e.cloudFormation.Stacks, e.allStacks = file.Terraform.Paths, file.CloudFormation.Stacks, file.CloudFormation.AllStacks
-	}
-	if len(e.cloudFormation.Regions) == 0 {
-		e.cloudFormation.Regions = file.CloudFormation.Regions
-	}
-	e.paths = paths
-	switch {
-	case !e.hasStacks():
-		if len(paths) == 0 {
-			e.paths = []string{"."}
-		}
-		return e.cloudFormationFlags.refuse("--stack or --all-stacks: it is for CloudFormation only")
-	case len(paths) == 0:
-		return e.terraformFlags.refuse("a PATH, such as \".\": it is for Terraform only")
-	}
-	return nil
-}
-
-// open returns the engines. The caller must call closeAll after using them.
-func (e *estate) open(ctx context.Context, logger *slog.Logger) (engines []drift.Engine, closeAll func() error, err error) {
-	if e.hasStacks() {
-		cfg, err := awsconfig.LoadDefaultConfig(ctx, awsconfig.WithSharedConfigProfile(e.profile))
+	flags.Func("selector", "keep only the targets whose labels meet these `conditions`, such as env!=dev,team=pay* (repeatable)", func(arg string) error {
+		s, err := drift.ParseSelector(arg)
 		if err != nil {
-			return nil, nil, drift.Errorf(drift.ErrConfiguration, "loading the AWS configuration: %w", err)
+			return err
+		} else if s.IsZero() {
+			return errEmpty
 		}
-		opts := e.cloudFormation
-		opts.Concurrency, opts.Logger = e.concurrency, logger
-		engines = append(engines, cloudformation.New(cfg, &opts))
-	}
-	if len(e.paths) == 0 {
-		return engines, func() error { return nil }, nil
-	}
-	tf, err := terraform.New(e.paths, e.terraformOptions(logger))
-	if err != nil {
-		return nil, nil, err
-	}
-	return append(engines, tf), tf.Close, nil
+		e.given.Selector, err = drift.ParseSelector(s.String() + "," + e.given.Selector.String())
+		return err
+	})
+	flags.Func("shard", "take only share I of N, written `I/N`, with I from 0", func(arg string) (err error) {
+		e.shard, err = drift.ParseShard(arg)
+		return err
+	})
+	flags.Var(text{&e.given.Profile}, "profile", "use the AWS profile with this `name`, in both engines")
+	flags.IntVar(&e.given.Concurrency, "concurrency", 0, "scan at most `n` roots, and n stacks, at once")
+	flags.DurationVar(&e.timeout, "timeout", 0, "stop after this long, such as 20m, and report what was found (default: an hour for each target)")
+	e.file.add(cmd)
+	flags.BoolVarP(&e.verbose, "verbose", "v", false, "log what the engines do")
 }
 
-func (e *estate) terraformOptions(logger *slog.Logger) *terraform.Options {
-	opts := e.terraform
-	opts.Concurrency, opts.Logger = e.concurrency, logger
-	opts.BackendConfig = map[string]string{}
-	for _, setting := range e.backendConfig {
-		if key, value, ok := strings.Cut(setting, "="); ok {
-			opts.BackendConfig[key] = value
-		} else {
-			opts.BackendConfigFiles = append(opts.BackendConfigFiles, setting)
-		}
+// load returns the configuration file with the command line laid over it. A flag
+// that no engine would read is an error, since its user expects something to be
+// scanned that would not be.
+func (e *estate) load(paths []string) (*config.Config, error) {
+	switch given := &e.given; {
+	case slices.Contains(paths, ""):
+		return nil, errors.New("a PATH is empty")
+	case given.CloudFormation.AllStacks && len(given.CloudFormation.Stacks) > 0:
+		return nil, errors.New("give either --stack or --all-stacks")
+	case given.Concurrency < 0 || given.Terraform.Parallelism < 0 || e.timeout < 0:
+		return nil, errors.New("--concurrency, --parallelism and --timeout must not be negative")
 	}
-	if e.profile != "" {
-		// Credentials in the environment outrank AWS_PROFILE, and would have the
-		// two engines look at different accounts.
-		opts.Env = map[string]string{
-			"AWS_PROFILE": e.profile, "AWS_WEB_IDENTITY_TOKEN_FILE": "", "AWS_SESSION_TOKEN": "",
-			"AWS_ACCESS_KEY_ID": "", "AWS_ACCESS_KEY": "", "AWS_SECRET_ACCESS_KEY": "", "AWS_SECRET_KEY": "",
-		}
+	file, err := e.file.load()
+	if err != nil {
+		return nil, err
 	}
-	return &opts
+	e.given.Terraform.Paths = paths
+	cfg := file.With(&e.given)
+	switch {
+	case !cfg.UsesCloudFormation():
+		return cfg, e.cloudFormationFlags.refuse("--stack, --all-stacks, --tag or --stack-set: it is for CloudFormation only")
+	case len(cfg.TerraformPaths()) == 0:
+		return cfg, e.terraformFlags.refuse("a PATH, such as \".\": it is for Terraform only")
+	}
+	return cfg, nil
+}
+
+// use calls f with a scanner for cfg, under the time limit, and then closes the
+// engines. Print after it has returned, since a pager can block output for ever.
+func (e *estate) use(cmd *cobra.Command, cfg *config.Config, f func(context.Context, *drift.Scanner) error) error {
+	ctx := cmd.Context()
+	if e.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, e.timeout)
+		defer cancel()
+	}
+	var opts setup.Options
+	if e.verbose {
+		opts.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelDebug}))
+	}
+	scanner, err := setup.New(ctx, cfg, &opts)
+	if err != nil {
+		return err
+	}
+	scanner.Shard, scanner.TargetTimeout = e.shard, e.timeout
+	err = f(ctx, &scanner.Scanner)
+	if closeErr := scanner.Close(); closeErr != nil {
+		return errors.Join(err, drift.Errorf(drift.ErrInternal, "cleaning up: %w", closeErr))
+	}
+	return err
 }

@@ -14,8 +14,24 @@ import (
 	"github.com/driftscan/driftscan/report"
 )
 
-// A list is a flag that may be repeated. It refuses an empty item, so that an
-// unset shell variable cannot change what is scanned.
+// Flags refuse an empty value, so that an unset shell variable cannot change what is scanned.
+var errEmpty = errors.New("a value is empty")
+
+// A text is a flag with one value.
+type text struct{ value *string }
+
+func (t text) Set(arg string) error {
+	if *t.value = arg; arg == "" {
+		return errEmpty
+	}
+	return nil
+}
+
+func (t text) String() string { return *t.value }
+
+func (text) Type() string { return "string" }
+
+// A list is a flag that may be repeated.
 type list struct {
 	items  *[]string
 	commas bool // one argument may hold several items
@@ -30,7 +46,7 @@ func (l list) Set(arg string) error {
 		}
 	}
 	if slices.Contains(items, "") {
-		return errors.New("a value is empty")
+		return errEmpty
 	}
 	*l.items = append(*l.items, items...)
 	return nil
@@ -63,12 +79,7 @@ func (g flagGroup) refuse(needs string) (err error) {
 type configFlag struct{ name string }
 
 func (c *configFlag) add(cmd *cobra.Command) {
-	cmd.Flags().Func("config", "read settings and rules from this `file` (default: "+config.DefaultFile+", if there is one)", func(name string) error {
-		if c.name = name; name == "" {
-			return errors.New("a value is empty")
-		}
-		return nil
-	})
+	cmd.Flags().Var(text{&c.name}, "config", "read settings and rules from this `file` (default: "+config.DefaultFile+", if there is one)")
 	cobra.CheckErr(cmd.MarkFlagFilename("config", "yaml", "yml"))
 }
 
@@ -80,8 +91,8 @@ func (c *configFlag) load() (*config.Config, error) {
 }
 
 func addFailOnFlag(cmd *cobra.Command, least *drift.Severity) {
-	cmd.Flags().Func("fail-on", "the least `severity` that exits with 2: low (default), medium, high or none", func(text string) (err error) {
-		*least, err = drift.ParseFailOn(text)
+	cmd.Flags().Func("fail-on", "the least `severity` that exits with 2: low (default), medium, high or none", func(arg string) (err error) {
+		*least, err = drift.ParseFailOn(arg)
 		return err
 	})
 	completeWith(cmd, "fail-on", "low", "medium", "high", "none")

@@ -45,7 +45,7 @@ func newRootCommand() *cobra.Command {
 			return exitCode(drift.ExitFailed)
 		},
 	}
-	root.AddCommand(newScanCommand())
+	root.AddCommand(newScanCommand(), newDiscoverCommand(), newAuditCommand(), newReportCommand())
 	return root
 }
 
@@ -76,7 +76,14 @@ func execute(ctx context.Context, root *cobra.Command) (code int) {
 	return drift.ExitFailed
 }
 
+// printError gives each of several joined errors its own line and hint.
 func printError(w io.Writer, err error) {
+	if several, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, part := range several.Unwrap() {
+			printError(w, part)
+		}
+		return
+	}
 	fmt.Fprintln(w, "driftscan:", err)
 	if hint := drift.AsError(err).Hint; hint != "" {
 		fmt.Fprintln(w, hint)

@@ -1,12 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"log/slog"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,12 +11,9 @@ import (
 
 // A scan holds the settings of the scan command.
 type scan struct {
-	estate                             estate
-	config                             configFlag
-	failOn                             drift.Severity
-	format                             string
-	timeout                            time.Duration
-	showValues, strict, quiet, verbose bool
+	estate        estate
+	output        output
+	dryRun, quiet bool
 }
 
 func newScanCommand() *cobra.Command {
@@ -30,82 +22,54 @@ func newScanCommand() *cobra.Command {
 		Use:   "scan [PATH...]",
 		Short: "Scan Terraform roots and CloudFormation stacks",
 		Long: `Scan the Terraform roots at or below each PATH, and the CloudFormation stacks
-that --stack or --all-stacks names. With neither, scan what driftscan.yaml names,
-or else the current directory. The report goes to stdout, and progress to stderr.
+that --stack, --all-stacks, --tag or --stack-set names. With neither, scan what
+driftscan.yaml names, or else the current directory. The report goes to stdout,
+and progress to stderr.
 
 Exit codes: 0 no drift, 1 the scan failed somewhere, 2 drift, 3 both.`,
 		Example: `  driftscan scan
   driftscan scan infra --workspace prod --var-file prod.tfvars
   driftscan scan --stack orders --region eu-west-1
-  driftscan scan infra --all-stacks --format json > report.json`,
-		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
-		RunE:              s.run,
+  driftscan scan --all-stacks --org-role driftscan --dry-run
+  driftscan scan infra --all-stacks --shard 0/4 --format json > shards/0.json`,
+		RunE: s.run,
 	}
 	s.estate.addFlags(cmd)
-	flags := cmd.Flags()
-	flags.SortFlags = false
-	s.config.add(cmd)
-	addFormatFlag(cmd, &s.format)
-	addFailOnFlag(cmd, &s.failOn)
-	flags.BoolVar(&s.showValues, "show-values", false, "also show values that are withheld only as a precaution")
-	flags.BoolVar(&s.strict, "strict", false, "fail when a resource cannot be checked, such as one of an unsupported type")
-	flags.DurationVar(&s.timeout, "timeout", 0, "stop after this long, such as 20m, and report what was found (default: an hour for each target)")
-	flags.BoolVarP(&s.quiet, "quiet", "q", false, "show no progress")
-	flags.BoolVarP(&s.verbose, "verbose", "v", false, "log what the engines do")
+	s.output.addFlags(cmd)
+	s.output.alerts.addFlags(cmd)
+	cmd.Flags().BoolVar(&s.dryRun, "dry-run", false, "print what would run, and start no init, plan or detection")
+	cmd.Flags().BoolVarP(&s.quiet, "quiet", "q", false, "show no progress")
 	return cmd
 }
 
 func (s *scan) run(cmd *cobra.Command, paths []string) error {
-	format, err := report.FormatNamed(s.format)
+	cfg, err := s.estate.load(paths)
 	if err != nil {
 		return err
 	}
-	if s.timeout < 0 {
-		return errors.New("--timeout must not be negative")
-	}
-	file, err := s.config.load()
-	if err != nil {
+	if err := s.output.prepare(cmd, cfg); err != nil {
 		return err
 	}
-	if err := s.estate.choose(cmd, paths, file); err != nil {
+	if s.dryRun {
+		return dryRun(cmd, &s.estate, cfg, s.output.formatName)
+	}
+	if s.output.followUp, err = s.output.alerts.forScan(cmd.Context(), cfg, s.estate.shard); err != nil {
 		return err
 	}
-	ctx, stderr := cmd.Context(), cmd.ErrOrStderr()
-	if s.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, s.timeout)
-		defer cancel()
+	var rep *drift.Report
+	err = s.estate.use(cmd, cfg, func(ctx context.Context, scanner *drift.Scanner) error {
+		scanner.ShowValues = s.output.showValues
+		if !s.quiet {
+			var stop func()
+			scanner.Progress, stop = report.Progress(cmd.ErrOrStderr(), &report.ProgressOptions{Plain: s.estate.verbose})
+			defer stop()
+		}
+		scanner.Progress = s.output.outputs.Progress(scanner.Progress)
+		rep, _ = scanner.Scan(ctx) // The error is in the report.
+		return nil
+	})
+	if rep == nil {
+		return s.output.followUp.NotStarted(cmd.Context(), err)
 	}
-	var logger *slog.Logger
-	if s.verbose {
-		logger = slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	}
-	engines, closeEngines, err := s.estate.open(ctx, logger)
-	if err != nil {
-		return err
-	}
-
-	scanner := drift.Scanner{Engines: engines, Rules: file.Rules, ShowValues: s.showValues, TargetTimeout: s.timeout}
-	stopProgress := func() {}
-	if !s.quiet {
-		scanner.Progress, stopProgress = report.Progress(stderr, &report.ProgressOptions{Plain: s.verbose})
-	}
-	rep, _ := scanner.Scan(ctx) // The error is in the report.
-	stopProgress()
-
-	// Closing comes first, since a pager can block the report for ever.
-	closeErr := closeEngines()
-	code := rep.ExitCode(&drift.ExitOptions{Strict: s.strict, FailOn: cmp.Or(s.failOn, file.FailOn)})
-	if code&drift.ExitFailed != 0 && !rep.Failed() {
-		printError(stderr, errors.New("some resources could not be checked, which --strict counts as a failure"))
-	}
-	if err := format.Write(cmd.OutOrStdout(), rep, nil); err != nil {
-		printError(stderr, fmt.Errorf("writing the report: %w", err))
-		code |= drift.ExitFailed
-	}
-	if closeErr != nil {
-		printError(stderr, fmt.Errorf("cleaning up: %w", closeErr))
-		code |= drift.ExitFailed
-	}
-	return exitCode(code)
+	return s.output.deliver(cmd, rep, err)
 }
