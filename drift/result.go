@@ -33,6 +33,9 @@ type Result struct {
 	Changes int `json:"changes,omitempty"`
 	// IgnoredChanges is the number that ignore rules have taken off Changes.
 	IgnoredChanges int `json:"ignored_changes,omitempty"`
+	// Partial is set if the target may manage resources that have no record,
+	// although it did not fail.
+	Partial bool `json:"partial,omitempty"`
 	// Inventory is set on the results that package inventory adds, one for each
 	// account and region, whose records are the unmanaged resources.
 	Inventory *Inventory `json:"inventory,omitempty"`

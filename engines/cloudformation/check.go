@@ -32,6 +32,7 @@ type check struct {
 
 	records map[string]*record
 	listed  bool // records has every resource of the stack
+	partial bool // some resources can have no record, and that is no failure
 	settled bool // the stack was at rest, and a detection started
 	redone  bool // some resources were detected again
 	notes   []string

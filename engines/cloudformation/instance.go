@@ -41,6 +41,7 @@ func (op *operation) result(ctx context.Context, instance types.StackInstanceSum
 	c.disclose(ctx)
 	if t == nil {
 		c.top = nil // a change set made without the parameters would reset them
+		c.partial = true
 		c.notes = append(c.notes, "Only the resources that were checked are listed.")
 	}
 	result := c.result()
@@ -137,6 +138,7 @@ func (c *check) listDeclared(t *template, d *detection) {
 		}
 	}
 	if doubtful {
+		c.partial = true
 		c.notes = append(c.notes, "Resources that have a condition are listed only if they were checked.")
 	}
 }

@@ -94,7 +94,7 @@ func (c *check) childDeleted(arn string) {
 }
 
 func (c *check) result() drift.Result {
-	result := drift.Result{Target: c.target(), Error: c.err, Notes: c.notes}
+	result := drift.Result{Target: c.target(), Error: c.err, Partial: c.partial, Notes: c.notes}
 	records := c.sorted()
 	c.claim(records)
 	for _, r := range records {
