@@ -98,7 +98,8 @@ func (e *Engine) enter(ctx context.Context) []entry {
 func (e *Engine) enterProfile(ctx context.Context, name string) entry {
 	scope := "profile:" + name
 	cfg, err := config.LoadDefaultConfig(ctx, config.WithSharedConfigProfile(name), config.WithDefaultRegion(e.base.home()),
-		config.WithBaseEndpoint(aws.ToString(e.base.cfg.BaseEndpoint)), config.WithAPIOptions(e.base.cfg.APIOptions))
+		config.WithBaseEndpoint(aws.ToString(e.base.cfg.BaseEndpoint)), config.WithAPIOptions(e.base.cfg.APIOptions),
+		config.WithAssumeRoleCredentialOptions(e.keepEndpoint))
 	if _, missing := errors.AsType[config.SharedConfigProfileNotExistError](err); missing {
 		return refusedAt(scope, failf(drift.ErrConfiguration, "the profile %q does not exist", name).
 			WithHint("`aws configure list-profiles` shows those that do."))
@@ -114,6 +115,14 @@ func (e *Engine) enterProfile(ctx context.Context, name string) entry {
 		return refusedAt(scope, failure)
 	}
 	return entry{account: a.as(id)}
+}
+
+// keepEndpoint sends a profile's AssumeRole to the endpoint that every other call
+// goes to. The SDK builds that client before it has resolved the endpoint.
+func (e *Engine) keepEndpoint(role *stscreds.AssumeRoleOptions) {
+	if client, ok := role.Client.(*sts.Client); ok {
+		role.Client = sts.New(client.Options(), func(o *sts.Options) { o.BaseEndpoint = cmp.Or(o.BaseEndpoint, e.base.cfg.BaseEndpoint) })
+	}
 }
 
 // enterRole assumes the role at once, so that an account that refuses fails

@@ -97,7 +97,7 @@ func (c *credentials) explain(ctx context.Context, region string, err error) *dr
 	}
 	api, ok := errors.AsType[smithy.APIError](err)
 	if !ok && httpStatus(err) != 0 {
-		return failf(drift.ErrNetwork, "%s got a reply that is not %s's (HTTP %d)", action, service, httpStatus(err))
+		return failf(drift.ErrNetwork, "%s got a reply that is not from %s (HTTP %d)", action, service, httpStatus(err))
 	}
 	if !ok {
 		return failf(drift.ErrConfiguration, "%s could not be made: %s", action, secrets.Scrub(err.Error()))

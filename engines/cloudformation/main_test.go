@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"flag"
 	"fmt"
 	"log"
 	"log/slog"
@@ -36,12 +37,14 @@ func TestMain(m *testing.M) {
 	for name, value := range map[string]string{
 		"AWS_ACCESS_KEY_ID": cfntest.AccessKeyID, "AWS_SECRET_ACCESS_KEY": cfntest.SecretAccessKey,
 		"AWS_REGION": "us-east-1", "AWS_ENDPOINT_URL": nowhere.URL, "AWS_EC2_METADATA_DISABLED": "true",
+		"HTTPS_PROXY": nowhere.URL, "NO_PROXY": "", "no_proxy": "", // for a call that ignores the endpoint
 		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
 	} {
 		if err := os.Setenv(name, value); err != nil {
 			log.Panic(err)
 		}
 	}
+	_ = flag.Set("rapid.seed", "1") // the command line, parsed later, wins
 	m.Run()
 }
 
@@ -54,7 +57,16 @@ const (
 	poll          = "DescribeStackDriftDetectionStatus"
 	readRows      = "DescribeStackResourceDrifts"
 	getTemplate   = "GetTemplate"
+	assumeRole    = "AssumeRole"
+	startSet      = "DetectStackSetDrift"
+	readInstance  = "ListStackInstanceResourceDrifts"
 )
+
+var harmless = []string{
+	listStacks, listResources, start, poll, readRows, getTemplate, assumeRole, "GetCallerIdentity",
+	"ListStackSets", "DescribeStackSet", "ListStackInstances", "DescribeStackInstance",
+	startSet, "DescribeStackSetOperation", "ListStackSetOperationResults", readInstance,
+}
 
 // tester is what testing.T, testing.B and rapid.T have in common.
 type tester interface {
@@ -86,7 +98,9 @@ type cloud struct {
 // newCloud also holds every test to the promise that a scan changes nothing.
 func newCloud(t tester, opts *cfntest.Options) *cloud {
 	c := &cloud{Server: cfntest.NewServer(opts), t: t}
-	c.cfg = loadConfig(t, c.URL)
+	if c.cfg = c.Config(); c.cfg.HTTPClient == nil {
+		c.cfg = loadConfig(t, c.URL)
+	}
 	c.opts = cloudformation.Options{
 		PollInterval: time.Millisecond, RequestsPerSecond: 1e6,
 		Logger: slog.New(slog.NewTextHandler(&c.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
@@ -94,7 +108,7 @@ func newCloud(t tester, opts *cfntest.Options) *cloud {
 	t.Cleanup(func() {
 		c.Close()
 		for _, call := range c.Calls("") {
-			if !slices.Contains([]string{listStacks, listResources, start, poll, readRows, getTemplate}, call.Action) {
+			if !slices.Contains(harmless, call.Action) {
 				t.Errorf("the engine called %s, which is not known to be harmless", call.Action)
 			}
 		}
@@ -156,6 +170,26 @@ func (c *cloud) want(rep *drift.Report, lines ...string) {
 	}
 	if !slices.Equal(got, lines) {
 		c.t.Errorf("got\n\t%s\nwant\n\t%s\nreport:\n%s", strings.Join(got, "\n\t"), strings.Join(lines, "\n\t"), text(c.t, rep))
+	}
+}
+
+// wantTargets checks a discovery: the ids, then scope!kind for each error.
+func (c *cloud) wantTargets(e *cloudformation.Engine, want string) {
+	c.t.Helper()
+	targets, err := e.Targets(c.t.Context())
+	var got []string
+	for _, target := range targets {
+		got = append(got, strings.TrimPrefix(target.ID, prefix))
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, part := range joined.Unwrap() {
+			got = append(got, drift.AsError(part).Scope+"!"+string(drift.AsError(part).Kind))
+		}
+	} else if err != nil {
+		got = append(got, err.Error())
+	}
+	if got := strings.Join(got, " "); got != want {
+		c.t.Errorf("got %s (%v), want %s", got, err, want)
 	}
 }
 

@@ -50,7 +50,7 @@ type Options struct {
 	ExternalID string
 
 	// Concurrency is the most stacks checked at once, nested ones included.
-	// The default is 64.
+	// The default is 100.
 	Concurrency int
 	// RequestsPerSecond caps the calls to each account and region, to leave room
 	// for deployments. By default the engine finds the rate that AWS allows.
@@ -90,7 +90,7 @@ func (o Options) withDefaults() Options {
 		o.Organization = &Organization{Role: strings.Trim(org.Role, "/ \t\r\n"), Units: distinct(org.Units), Exclude: distinct(org.Exclude)}
 	}
 	o.Tags = maps.Clone(o.Tags)
-	o.Concurrency = cmp.Or(o.Concurrency, 64)
+	o.Concurrency = cmp.Or(o.Concurrency, 100)
 	o.PollInterval = cmp.Or(o.PollInterval, 2*time.Second)
 	o.MaxPollInterval = cmp.Or(o.MaxPollInterval, 10*o.PollInterval)
 	o.StackTimeout = cmp.Or(o.StackTimeout, 15*time.Minute)

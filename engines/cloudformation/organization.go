@@ -9,6 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/organizations"
 	"github.com/aws/aws-sdk-go-v2/service/organizations/types"
+
+	"github.com/driftscan/driftscan/drift"
 )
 
 const wholeOrganization = "(organization)"
@@ -47,6 +49,10 @@ func (e *Engine) members(ctx context.Context) (doors []door, failures []entry) {
 			d.role = arn.ARN{Partition: cmp.Or(listed.Partition, "aws"), Service: "iam", AccountID: d.account, Resource: "role/" + org.Role}.String()
 		}
 		doors = append(doors, d)
+	}
+	if len(doors)+len(failures) == 0 {
+		failures = append(failures, refusedAt(wholeOrganization, failf(drift.ErrConfiguration, "no active account of the organization is selected").
+			WithHint("Check the units and the excluded accounts.")))
 	}
 	return doors, failures
 }

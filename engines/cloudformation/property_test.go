@@ -1,7 +1,6 @@
 package cloudformation_test
 
 import (
-	"flag"
 	"fmt"
 	"testing"
 	"time"
@@ -35,12 +34,10 @@ func checkTimes(c *cloud) map[string]time.Time {
 // Under random faults, a record is either the truth as read in this scan, or a
 // failure that its result admits. Pass -rapid.seed to try other cases.
 func TestRecordsAreTrueOrFailures(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		_ = seed.Set("1")
-	}
 	t.Parallel()
-	rapid.Check(t, func(t *rapid.T) {
+	rapid.Check(t, inBubble(func(t *rapid.T) {
 		c := newCloud(t, &cfntest.Options{
+			InProcess: true,
 			PageSize:  rapid.IntRange(2, 6).Draw(t, "page size"),
 			ClockSkew: time.Duration(rapid.IntRange(-1, 1).Draw(t, "skew")) * time.Hour,
 		})
@@ -104,5 +101,10 @@ func TestRecordsAreTrueOrFailures(t *testing.T) {
 				t.Errorf("%s is %s, and the error is %v", r.Address, r.Reason, err)
 			}
 		}
-	})
+	}))
+}
+
+// inBubble runs a property on a simulated clock, since throttling makes the engine wait.
+func inBubble(property func(*rapid.T)) func(*rapid.T) {
+	return func(t *rapid.T) { rapid.SyncTest(t, property) }
 }

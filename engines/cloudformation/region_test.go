@@ -129,7 +129,7 @@ func TestBrokenEndpoints(t *testing.T) {
 		}, 30 * time.Millisecond, "no reply within"},
 		"is a web page": {func(w http.ResponseWriter, _ *http.Request) {
 			_, _ = io.WriteString(w, "<html><body>"+canary+"</body></html>")
-		}, time.Minute, "not CloudFormation's"},
+		}, time.Minute, "not from CloudFormation"},
 	}, func(t *testing.T, tc testCase) {
 		var calls atomic.Int32
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

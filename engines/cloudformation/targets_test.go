@@ -37,6 +37,7 @@ func TestDefaultsFromTheEnvironment(t *testing.T) {
 func TestTargets(t *testing.T) {
 	type testCase struct {
 		stacks, regions []string
+		tags            map[string]string
 		fault           cfntest.Fault
 		want            string // the targets, then scope!kind for each error
 	}
@@ -53,7 +54,14 @@ func TestTargets(t *testing.T) {
 		"missing and deleted":        {regions: both, stacks: []string{"db", "gone", "typo"}, want: "db gone!not_found typo!not_found"},
 		"malformed names": {stacks: []string{"", "arn:x", "db", "my_stack"},
 			want: `db ""!configuration arn:x!configuration my_stack!configuration`},
-		"malformed region": {regions: []string{"us-east-1", "Europe/"}, want: "app db Europe/!configuration"},
+		"a glob":                        {regions: both, stacks: []string{"a*"}, want: euApp + " app"},
+		"globs and a name that overlap": {stacks: []string{"?b", "d*", "db"}, want: "db"},
+		"a glob that fits nothing":      {stacks: []string{"*Child", "a.*", "db"}, want: "db *Child!not_found a.*!not_found"},
+		"a glob and a denied region":    {regions: both, stacks: []string{"x*"}, fault: cfntest.Fault{Region: "eu-west-1", Code: "AccessDenied"}, want: "eu-west-1!permission"},
+		"tags":                          {regions: both, tags: map[string]string{"env": "prod", "team": "a*"}, want: "db"},
+		"tags narrow names":             {stacks: []string{"app", "db"}, tags: map[string]string{"env": "*"}, want: "db"},
+		"tags that nothing has":         {tags: map[string]string{"env": "prod", "team": "a"}, want: "(tags)!not_found"},
+		"malformed region":              {regions: []string{"us-east-1", "Europe/"}, want: "app db Europe/!configuration"},
 		"a region is denied": {regions: both, fault: cfntest.Fault{Region: "eu-west-1", Code: "AccessDenied"},
 			want: "app db eu-west-1!permission"},
 		"a region is not enabled": {regions: both, stacks: []string{"app", "db", "typo"},
@@ -67,29 +75,16 @@ func TestTargets(t *testing.T) {
 		c := newCloud(t, &cfntest.Options{PageSize: 1})
 		c.add("app", nested("Child"))
 		c.add("gone").SetStatus("DELETE_COMPLETE")
-		c.AddStack(cfntest.Stack{Name: "db", Alias: "database"})
+		c.AddStack(cfntest.Stack{Name: "db", Alias: "database", Tags: map[string]string{"env": "prod", "team": "a/b"}})
 		arn := c.AddStack(cfntest.Stack{Name: "app", Region: "eu-west-1"}).ARN()
 		if tc.fault.Code != "" {
 			c.Fail(tc.fault)
 		}
-		c.opts.Regions = tc.regions
+		c.opts.Regions, c.opts.Tags = tc.regions, tc.tags
 		for _, name := range tc.stacks {
 			c.opts.Stacks = append(c.opts.Stacks, strings.Replace(name, "ARN", arn, 1))
 		}
-		targets, err := c.engine().Targets(t.Context())
-		var got []string
-		for _, target := range targets {
-			got = append(got, strings.TrimPrefix(target.ID, prefix))
-		}
-		if err != nil {
-			for _, part := range err.(interface{ Unwrap() []error }).Unwrap() {
-				e := drift.AsError(part)
-				got = append(got, e.Scope+"!"+string(e.Kind))
-			}
-		}
-		if got := strings.Join(got, " "); got != tc.want {
-			t.Errorf("got %s (%v), want %s", got, err, tc.want)
-		}
+		c.wantTargets(c.engine(), tc.want)
 		c.wantCalls(start, 0)
 	})
 }
@@ -105,10 +100,21 @@ func TestFailedRegionDoesNotStopTheScan(t *testing.T) {
 
 func TestBadSettings(t *testing.T) {
 	each(t, map[string]func(*cloud){
-		"no region":   func(c *cloud) { c.cfg.Region = "" },
-		"concurrency": func(c *cloud) { c.opts.Concurrency = -1 },
-		"rate":        func(c *cloud) { c.opts.RequestsPerSecond = math.NaN() },
-		"timeout":     func(c *cloud) { c.opts.StackTimeout = -1 },
+		"no region":           func(c *cloud) { c.cfg.Region = "" },
+		"role":                func(c *cloud) { c.opts.Roles = []string{"driftscan"} },
+		"roles and no region": func(c *cloud) { c.cfg.Region, c.opts.Roles = "", roles(accountA) },
+		"profile":             func(c *cloud) { c.opts.Profiles = []string{" "} },
+		"organization":        func(c *cloud) { c.opts.Organization = &cloudformation.Organization{} },
+		"unit":                func(c *cloud) { c.opts.Organization = &cloudformation.Organization{Role: "r", Units: []string{"Prod"}} },
+		"exclusion": func(c *cloud) {
+			c.opts.Organization = &cloudformation.Organization{Role: "r", Exclude: []string{"123"}}
+		},
+		"external id":     func(c *cloud) { c.opts.ExternalID = "x" },
+		"nothing to scan": func(c *cloud) { c.opts.SkipStacks = true },
+		"tag":             func(c *cloud) { c.opts.Tags = map[string]string{"": "x"} },
+		"concurrency":     func(c *cloud) { c.opts.Concurrency = -1 },
+		"rate":            func(c *cloud) { c.opts.RequestsPerSecond = math.NaN() },
+		"timeout":         func(c *cloud) { c.opts.StackTimeout = -1 },
 	}, func(t *testing.T, spoil func(*cloud)) {
 		c := newCloud(t, nil)
 		spoil(c)
@@ -143,4 +149,37 @@ func TestStackDeletedAfterItWasListed(t *testing.T) {
 	}})
 	st = c.add("app", queue("A"))
 	c.want(c.scan(), "app UNKNOWN !not_found: A=not_reached")
+}
+
+func TestOnlyChosenTagsBecomeLabels(t *testing.T) {
+	t.Parallel()
+	c := newCloud(t, nil)
+	c.AddStack(cfntest.Stack{
+		Name: "app", Tags: map[string]string{"env": "prod", "note": canary, "password": canary, "url": "https://u:" + canary + "@host"},
+		Resources: []cfntest.Resource{{LogicalID: "Child", Nested: &cfntest.Stack{Tags: map[string]string{"env": canary}}}},
+	})
+	c.opts.TagLabels = []string{"env", "password", "url"}
+	rep := c.scan()
+	wantNoText(t, c.output(rep), canary)
+	if len(rep.Results) != 2 || rep.Results[0].Target.Labels["tag.env"] != "prod" || rep.Results[1].Target.Labels["tag.env"] != "prod" {
+		t.Errorf("%+v", rep.Results)
+	}
+}
+
+func TestDescribeStartsNothing(t *testing.T) {
+	t.Parallel()
+	c := newCloud(t, nil)
+	app := c.add("app", queue("A"))
+	c.addSet("base", queue("A")).AddInstance(cfntest.Instance{Account: accountA})
+	for id, want := range map[string]string{"app": start + " " + app.ARN(), "stackset:base": startSet + " base in us-east-1"} {
+		steps, err := c.engine().Describe(t.Context(), drift.Target{ID: prefix + id})
+		if wantText(t, strings.Join(steps, "\n"), want); err != nil {
+			t.Error(err)
+		}
+	}
+	if _, err := c.engine().Describe(t.Context(), drift.Target{ID: prefix + "stackset:typo"}); !errors.Is(err, drift.ErrNotFound) {
+		t.Errorf("got %v", err)
+	}
+	c.wantCalls(start, 0)
+	c.wantCalls(startSet, 0)
 }
