@@ -62,8 +62,13 @@ func TestDifferenceLine(t *testing.T) {
 }
 
 func TestFormatsSayTheSame(t *testing.T) {
+	attributed := scanned(false, root("app", resource("aws_vpc.a", drift.Deleted)))
+	attributed.Results[0].Resources[0].Attribution = &drift.Attribution{Incomplete: "throttled", Events: []drift.AuditEvent{
+		{Time: attributed.StartedAt, Name: "DeleteVpc", Identity: "ann", SourceAddress: "192.0.2.1", Console: true},
+	}}
 	for _, name := range []string{"text", "markdown", "github", "github-summary", "sarif", "junit", "html"} {
 		t.Run(name, func(t *testing.T) {
+			wantIn(t, written(t, name, attributed), "2027-01-02 06:17:00 UTC DeleteVpc by ann from 192.0.2.1, in the console", "incomplete: throttled")
 			wantIn(t, written(t, name, sample()), "tcp 22 from 0.0.0.0/0", "may own this", "config.token", "Queue",
 				"AccessDenied: kms:DescribeKey", "Allow kms:DescribeKey.", "the scan was cancelled")
 			wantIn(t, written(t, name, ruled(t)), "terraform apply", "also reverts a suppressed", "the tagger",

@@ -62,6 +62,7 @@ var genResource = rapid.Custom(func(t *rapid.T) drift.Resource {
 	switch res.Status {
 	case drift.Modified:
 		res.Differences = rapid.SliceOfN(genDifference, 0, 3).Draw(t, "differences")
+		res.Attribution = &drift.Attribution{Events: []drift.AuditEvent{{Identity: hostile.Draw(t, "who")}}}
 		res.Remedy.Revert = []drift.Step{{Text: hostile.Draw(t, "step"), Command: hostile.Draw(t, "command")}}
 		res.Suppressed = []drift.Difference{{Path: hostile.Draw(t, "ignored"), Kind: drift.Add, Why: hostile.Draw(t, "why"), Ignored: true}}
 	case drift.NotChecked:
@@ -90,7 +91,7 @@ var (
 	sgr        = regexp.MustCompile("\x1b\\[[0-9;]*m")
 	// ownStart matches how the report's own lines begin.
 	ownStart = regexp.MustCompile(`^(?:$|(?:DRIFTED|UNKNOWN|IN_SYNC|NOT_CHECKED)\b|Scanned \d|  (?:low|medium|high|error|hint|note|failed|unread|also|fix|muted|rule)\b` +
-		`|Ignore rules to review$| {11}[-+~( ]| {11}(?:note|revert):| *\|(?: |$))`)
+		`|Ignore rules to review$| {11}[-+~( ]| {11}(?:note|who|revert):| *\|(?: |$))`)
 	finding = regexp.MustCompile(`^  (?:low|medium|high)`)
 )
 

@@ -39,7 +39,7 @@ func remarksOn(res *drift.Resource) (remarks []remark) {
 	for _, note := range res.Notes {
 		remarks = append(remarks, remark{"note", note})
 	}
-	return remarks
+	return append(remarks, whoRemarks(res.Attribution)...)
 }
 
 // reasonTexts explain why a resource was not checked, and the kinds of drift
