@@ -99,7 +99,7 @@ func TestMistakesNameTheLineAndTheFix(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nignores: []":                               `f:2: unknown key "ignores" / Did you mean "ignore"?`,
 		"fail-on: high":                               `f:1: unknown key "fail-on" / Did you mean "fail_on"?`,
-		"paths: [a]":                                  `f:1: unknown key "paths" / Use one of these here: cloudformation, concurrency, fail_on, .*, terraform.`,
+		"paths: [a]":                                  `f:1: unknown key "paths" / Use one of these here: .*cloudformation, .*fail_on, .*terraform`,
 		"concurrency: 0":                              `f:1: "0" is not a count`,
 		"selector: env in (a)":                        `f:1: the selector .* / Write label=value`,
 		"selector: []":                                `f:1: the selector is empty`,

@@ -47,6 +47,7 @@ var implied = map[string][]string{
 	"cloudformation:DescribeStacks":      {"cloudformation:ListStacks"}, // without a stack's name
 	"cloudformation:DetectStackDrift":    {"cloudformation:DetectStackResourceDrift", "cloudformation:BatchDescribeTypeConfigurations"},
 	"cloudformation:DetectStackSetDrift": {"organizations:ListDelegatedAdministrators"}, // as a delegated administrator
+	"resource-explorer-2:ListResources":  {"resource-explorer-2:Search"},                // which is what gives access to a view
 }
 
 // allowedToAll is the one action that needs no permission.
