@@ -17,6 +17,7 @@ func TestProgramsLinkOnlyWhatTheyUse(t *testing.T) {
 		forbidden []string
 	}{
 		{[]string{"drift", "drift/drifttest", "report", "config"}, slices.Concat(aws, hashicorp)},
+		{[]string{"drift", "report", "config", "engines/terraform", "engines/cloudformation"}, []string{"gocloud.dev"}},
 		{[]string{"drift", "report", "engines/terraform"}, aws},
 		{[]string{"drift", "report", "engines/cloudformation"}, hashicorp},
 	}

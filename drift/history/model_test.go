@@ -1,11 +1,8 @@
 package history_test
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"testing"
 	"time"
 
@@ -128,27 +125,16 @@ func TestFindingsFollowTheModel(t *testing.T) {
 // open, and has heard of every finding that had news.
 func TestSinkFollowsTheModel(t *testing.T) {
 	t.Parallel()
-	base := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
-		dir, _ := os.MkdirTemp(base, "")
-		h, err := history.Open(t.Context(), dir, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer h.Close()
+		var ledger history.Ledger
 		m, believed, owed := model{}, map[place]time.Time{}, map[place]history.Status{}
-		for n := range rapid.IntRange(1, 5).Draw(t, "runs") {
+		for n := range rapid.IntRange(1, 30).Draw(t, "runs") {
 			rep, news := m.draw(t, n)
 			maps.Copy(owed, news)
-			if _, err := h.Record(t.Context(), rep); err != nil {
-				t.Fatal(err)
-			}
-			capacity := rapid.IntRange(0, 2).Draw(t, "targets that get through")
-			err := h.Deliver(t.Context(), "sink", nil, func(_ context.Context, d *history.Delivery) error {
-				for i, target := range d.Targets {
-					if i == capacity {
-						return errors.New("down")
-					}
+			ledger.Record(rep)
+			ledger.Deliver(func(due []history.TargetChanges) int {
+				sent := rapid.IntRange(0, len(due)).Draw(t, "targets that get through")
+				for _, target := range due[:sent] {
 					for _, f := range target.Findings {
 						p := place{target.Target.ID, f.Key}
 						if _, isOwed := owed[p]; isOwed != f.News {
@@ -160,13 +146,12 @@ func TestSinkFollowsTheModel(t *testing.T) {
 							delete(believed, p)
 						}
 					}
-					d.Sent(target.Target)
 				}
-				return nil
+				if sent == len(due) && (len(owed) > 0 || !maps.Equal(believed, m.open())) {
+					t.Fatalf("run %d: never sent %v; believes %v, want %v", n, owed, believed, m.open())
+				}
+				return sent
 			})
-			if err == nil && (len(owed) > 0 || !maps.Equal(believed, m.open())) {
-				t.Fatalf("run %d: never sent %v; believes %v, want %v", n, owed, believed, m.open())
-			}
 		}
 	})
 }

@@ -24,8 +24,11 @@ import (
 	"gocloud.dev/gcerrors"
 )
 
-// errConflict means that another writer came first.
-var errConflict = errors.New("other runs keep writing to it")
+var (
+	// errConflict means that another writer came first.
+	errConflict = errors.New("other runs keep writing to it")
+	errNotS3URL = errors.New("the URL is not of the form s3://BUCKET/PREFIX")
+)
 
 // A store holds gzipped JSON objects. Each write is atomic, and conditional.
 type store struct {
@@ -40,6 +43,8 @@ func openStore(ctx context.Context, location string, create bool) (*store, error
 	switch {
 	case location == "":
 		return nil, errors.New("give a folder or an s3:// URL")
+	case !isURL && strings.HasPrefix(strings.ToLower(location), "s3:"):
+		return nil, errNotS3URL
 	case !isURL:
 		bucket, err := fileblob.OpenBucket(location, &fileblob.Options{
 			CreateDir: create, DirFileMode: 0o750, NoTempDir: true, Metadata: fileblob.MetadataDontWrite,
@@ -50,7 +55,7 @@ func openStore(ctx context.Context, location string, create bool) (*store, error
 	}
 	u, err := url.Parse(location)
 	if err != nil || u.User != nil {
-		return nil, errors.New("the URL is not of the form s3://BUCKET/PREFIX")
+		return nil, errNotS3URL
 	}
 	bucket, err := new(s3blob.URLOpener).OpenBucketURL(ctx, u)
 	if err != nil {

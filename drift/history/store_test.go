@@ -302,7 +302,7 @@ func TestRefusals(t *testing.T) {
 	equal(t, "an unknown run", errors.Is(err, history.ErrNoRun), true)
 	missing := filepath.Join(t.TempDir(), "missing")
 	for location, want := range map[string]string{
-		"": "give a folder", "gs://bucket": "gs:// is not supported", missing: "no run is recorded",
+		"": "give a folder", "gs://bucket": "gs:// is not supported", missing: "no run is recorded", "s3:/bucket": "not of the form",
 		"s3://key:secret@bucket": `history "s3://bucket": the URL is not of the form`,
 	} {
 		_, err := history.Open(t.Context(), location, &history.Options{MustExist: true})

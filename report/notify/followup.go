@@ -21,6 +21,8 @@ type FollowUp struct {
 	History string
 	// Retention is [history.Options.Retention].
 	Retention time.Duration
+	// Recorded, if set, is told what a run changed in the history.
+	Recorded func(*history.Changes)
 }
 
 // Run records a report in the history and sends the alerts. It does nothing with
@@ -75,6 +77,9 @@ func (f *FollowUp) record(ctx context.Context, rep *drift.Report) error {
 		err = drift.Errorf(drift.AsError(err).Kind, "recording the run: %w", err)
 	}
 	if changes != nil {
+		if f.Recorded != nil {
+			f.Recorded(changes)
+		}
 		return errors.Join(err, f.Deliver(ctx, h))
 	}
 	told := *rep
