@@ -76,7 +76,10 @@ func (r *run) read(res *resource, now time.Time) {
 	case res.deleted:
 		row.Status = "DELETED"
 	default:
-		actual := declared(res.actual, res.expected)
+		actual := res.expected
+		if res.actual != nil {
+			actual = declared(res.actual, res.expected)
+		}
 		found := Row{Status: "IN_SYNC", Differences: compare("", res.expected, actual)}
 		if res.forced != nil {
 			found = *res.forced

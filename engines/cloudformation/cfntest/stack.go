@@ -75,11 +75,19 @@ type LiveStack struct {
 
 type resource struct {
 	Resource
-	expected, actual object
-	deleted          bool
-	child            *LiveStack
-	fault            *ReadFault
-	forced           *Row
+	expected object
+	actual   object // nil until it is changed
+	deleted  bool
+	child    *LiveStack
+	fault    *ReadFault
+	forced   *Row
+}
+
+func (r *resource) editable() object {
+	if r.actual == nil {
+		r.actual = decode[object](cmp.Or(r.Properties, "{}"))
+	}
+	return r.actual
 }
 
 // AddStack deploys a stack and the stacks nested in it.
@@ -128,7 +136,7 @@ func (st *LiveStack) add(spec Resource) {
 		panic(fmt.Sprintf("cfntest: resource %q of stack %s needs a unique LogicalID and a Type", spec.LogicalID, st.spec.Name))
 	}
 	text := cmp.Or(spec.Properties, "{}")
-	r := &resource{Resource: spec, expected: decode[object](text), actual: decode[object](text)}
+	r := &resource{Resource: spec, expected: decode[object](text)}
 	r.Status = cmp.Or(r.Status, "CREATE_COMPLETE")
 	name := st.spec.Name + "-" + spec.LogicalID
 	if spec.Nested != nil {
@@ -182,12 +190,12 @@ func (st *LiveStack) Child(logicalID string) (child *LiveStack) {
 // in which a last "-" appends to a list, and the value is JSON text. As on AWS,
 // a top-level property that the template does not declare is never compared.
 func (st *LiveStack) SetProperty(logicalID, path, value string) {
-	st.withResource(logicalID, func(r *resource) { edit(r.actual, path, decode[any](value), false) })
+	st.withResource(logicalID, func(r *resource) { edit(r.editable(), path, decode[any](value), false) })
 }
 
 // RemoveProperty removes a property or list element of a live resource out of band.
 func (st *LiveStack) RemoveProperty(logicalID, path string) {
-	st.withResource(logicalID, func(r *resource) { edit(r.actual, path, nil, true) })
+	st.withResource(logicalID, func(r *resource) { edit(r.editable(), path, nil, true) })
 }
 
 // DeleteResource deletes a live resource out of band. The stack still lists it.
