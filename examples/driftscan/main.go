@@ -45,7 +45,7 @@ func newRootCommand() *cobra.Command {
 			return exitCode(drift.ExitFailed)
 		},
 	}
-	root.AddCommand(newScanCommand(), newDiscoverCommand(), newAuditCommand(), newReportCommand())
+	root.AddCommand(newScanCommand(), newWatchCommand(), newDiscoverCommand(), newAuditCommand(), newCanaryCommand(), newReportCommand(), newHistoryCommand())
 	return root
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/notify"
+	"github.com/driftscan/driftscan/setup"
 )
 
 // An output says what becomes of a report. Any command that ends with one can
@@ -21,6 +22,9 @@ type output struct {
 
 	files   outputFlag
 	outputs *report.Outputs
+
+	investigation investigation
+	investigator  *setup.Investigator
 
 	alerts   alerts
 	followUp *notify.FollowUp
@@ -44,12 +48,16 @@ func (o *output) prepare(cmd *cobra.Command, cfg *config.Config, inputs ...strin
 // deliver writes the report and returns the exitCode. Each of errs is a failure
 // beside those in the report.
 func (o *output) deliver(cmd *cobra.Command, rep *drift.Report, errs ...error) error {
+	if o.investigator != nil {
+		errs = append(errs, o.investigator.Run(cmd.Context(), rep))
+	}
 	code := rep.ExitCode(&drift.ExitOptions{Strict: o.strict, FailOn: o.failOn})
 	if code&drift.ExitFailed != 0 && !rep.Failed() {
 		errs = append(errs, errors.New("some resources could not be checked, which --strict counts as a failure"))
 	}
 	errs = append(errs, o.outputs.Write(rep))
 	if o.followUp != nil {
+		o.followUp.Recorded = logChanges(cmd)
 		failed, err := o.followUp.Run(cmd.Context(), rep)
 		code, errs = code|failed, append(errs, err)
 	}
