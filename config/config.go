@@ -32,9 +32,16 @@ type Config struct {
 	Rules drift.Rules
 	// FailOn is for [drift.ExitOptions.FailOn].
 	FailOn drift.Severity
+	// Who and Unmanaged say what is looked up once a report is whole.
+	Who       Who
+	Unmanaged Unmanaged
+	// Narrowed is for [drift.Scanner.Narrowed]. [Config.With] sets it.
+	Narrowed bool
 	// History and Alerts say what follows a scan.
 	History History
 	Alerts  Alerts
+	// Watch says when to scan.
+	Watch Watch
 }
 
 // Load reads the named file. Its error is a [*drift.Error] of the kind

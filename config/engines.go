@@ -22,6 +22,8 @@ type Terraform struct {
 	ReadsPerSecond  float64
 	NoProviderHost  bool
 	CacheDir        string
+	// KeepPlans is a folder or a URL, for planstore.Open.
+	KeepPlans string
 }
 
 // RootSettings are those that can be given for all roots, or in an [Override].

@@ -25,6 +25,7 @@ func (c *Config) With(top *Config) *Config {
 	}
 	out.Profile, out.Concurrency, out.FailOn = cmp.Or(top.Profile, c.Profile), cmp.Or(top.Concurrency, c.Concurrency), cmp.Or(top.FailOn, c.FailOn)
 	out.Rules.Ignore, out.Rules.Severity = slices.Concat(top.Rules.Ignore, c.Rules.Ignore), slices.Concat(top.Rules.Severity, c.Rules.Severity)
+	out.Narrowed = c.Narrowed || c.leavesOut(&out)
 	return &out
 }
 
@@ -32,6 +33,7 @@ func (t Terraform) with(top Terraform) Terraform {
 	t.Include, t.Exclude = or(top.Include, t.Include), slices.Concat(t.Exclude, top.Exclude)
 	t.PathPatterns, t.Refs, t.Targets = or(top.PathPatterns, t.PathPatterns), or(top.Refs, t.Refs), or(top.Targets, t.Targets)
 	t.Terragrunt, t.Mode, t.CacheDir = cmp.Or(top.Terragrunt, t.Terragrunt), cmp.Or(top.Mode, t.Mode), cmp.Or(top.CacheDir, t.CacheDir)
+	t.KeepPlans = cmp.Or(top.KeepPlans, t.KeepPlans)
 	t.Parallelism, t.ReadsPerSecond = cmp.Or(top.Parallelism, t.Parallelism), cmp.Or(top.ReadsPerSecond, t.ReadsPerSecond)
 	t.TerragruntHooks, t.NoProviderHost = t.TerragruntHooks || top.TerragruntHooks, t.NoProviderHost || top.NoProviderHost
 	if len(t.Overrides) == 0 {

@@ -18,8 +18,11 @@ func (d *decoder) config(n ast.Node, c *Config) {
 		"selector":       into(&c.Selector, d.selector),
 		"profile":        into(&c.Profile, d.text),
 		"concurrency":    into(&c.Concurrency, d.count),
+		"who":            into(&c.Who, d.who),
+		"unmanaged":      into(&c.Unmanaged, d.unmanaged),
 		"history":        into(&c.History, d.history),
 		"alerts":         into(&c.Alerts, d.alerts),
+		"watch":          into(&c.Watch, d.watch),
 		"fail_on":        func(n ast.Node) { c.FailOn = drift.Severity(d.oneOf(n, "low", "medium", "high", "none")) },
 		"ignore": func(n ast.Node) {
 			for _, rule := range d.list(n) {

@@ -28,6 +28,7 @@ func (d *decoder) terraform(n ast.Node, tf *Terraform) {
 		"reads_per_second": into(&tf.ReadsPerSecond, d.rate),
 		"no_provider_host": into(&tf.NoProviderHost, d.boolean),
 		"mode":             func(n ast.Node) { tf.Mode = drift.Mode(d.oneOf(n, "refresh", "plan")) },
+		"keep_plans":       into(&tf.KeepPlans, d.location),
 		"cache_dir":        func(n ast.Node) { tf.CacheDir = d.path(d.text(n)) },
 		"overrides": func(n ast.Node) {
 			for _, item := range d.list(n) {

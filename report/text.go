@@ -67,8 +67,12 @@ func (p *page) target(t target, withEngine bool) {
 	for _, res := range t.drifted {
 		p.drifted(viewResource(res))
 	}
+	if t.hasPlan() {
+		p.paragraph(detailIndent, label(cyan, "plan"), t.Plan)
+	}
 	p.failure(t.Error)
 	p.unread(t.unread)
+	p.inventory(t)
 	p.muted(t)
 	p.byNotes(label(cyan, "note"), "", t.noted)
 	for _, note := range t.Notes {

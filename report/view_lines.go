@@ -85,8 +85,12 @@ func (t target) failureLines() (l lines) {
 // asideLines holds what is neither drift nor a failure.
 func (t target) asideLines() (l lines) {
 	l.unread(t, "unread", false)
+	l.inventory(t)
 	for _, entry := range t.muted() {
 		l.add("muted: " + entry.what + " (" + entry.why + ")")
+	}
+	if t.hasPlan() {
+		l.paragraph("plan: ", t.Plan)
 	}
 	l.notes("note: on ", t.noted)
 	for _, note := range t.Notes {
@@ -97,7 +101,7 @@ func (t target) asideLines() (l lines) {
 
 func (l *lines) unread(t target, label string, failures bool) {
 	for _, group := range grouped(t.unread, func(r *drift.Resource) drift.Reason { return r.Reason }) {
-		if reason := group[0].Reason; reason.IsFailure() == failures {
+		if reason := group[0].Reason; reason.IsFailure() == failures && reason != drift.ReasonUnmanaged {
 			l.add(label + ": " + entry(string(reason), addresses(group)))
 			if failures {
 				l.notes("  on ", group)

@@ -16,6 +16,8 @@ type target struct {
 	unread  []*drift.Resource
 	noted   []*drift.Resource // in sync, with notes
 	ignored []ignoredDrift
+	// blindSpots are those of its inventory, unless another target tells them.
+	blindSpots []string
 }
 
 func worstFirst(results []drift.Result) []target {
@@ -36,6 +38,7 @@ func worstFirst(results []drift.Result) []target {
 		targets[i] = t
 	}
 	slices.SortStableFunc(targets, func(a, b target) int { return b.rank() - a.rank() })
+	tellBlindSpots(targets)
 	return targets
 }
 
@@ -49,6 +52,9 @@ func (t target) rank() int {
 	case drift.VerdictUnknown:
 		return 2
 	case drift.VerdictNotChecked:
+		if t.Inventory != nil {
+			return -1
+		}
 		return 1
 	}
 	return 0
@@ -69,9 +75,13 @@ func (t target) likeness() likeness {
 	return likeness{nil, t.Error.Kind, t.Target.Engine, strings.TrimPrefix(t.Error.Message, t.Target.ID+": "), t.Error.Hint}
 }
 
+// hasPlan reports whether there is a kept plan to point to. Drift that was
+// ignored or explained needs none.
+func (t target) hasPlan() bool { return t.Plan != "" && t.verdict == drift.VerdictDrifted }
+
 // isBrief reports whether the target takes a single line.
 func (t target) isBrief() bool {
-	return t.Error == nil && len(t.drifted)+len(t.unread)+len(t.noted)+len(t.ignored)+len(t.Notes) == 0
+	return t.Error == nil && len(t.inventoryRemarks())+len(t.drifted)+len(t.unread)+len(t.noted)+len(t.ignored)+len(t.Notes) == 0 && !t.hasPlan()
 }
 
 func targetName(t drift.Target) string {

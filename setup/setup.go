@@ -6,6 +6,7 @@ package setup
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/cloudformation"
 	"github.com/driftscan/driftscan/engines/terraform"
+	"github.com/driftscan/driftscan/engines/terraform/planstore"
 )
 
 // Options adjusts [New]. Nil means the defaults.
@@ -29,12 +31,13 @@ type Options struct {
 type Scanner struct {
 	drift.Scanner
 	terraform *terraform.Engine
+	plans     *planstore.Store
 }
 
 // New makes the engines that cfg asks for. It runs no program and calls no service.
 func New(ctx context.Context, cfg *config.Config, opts *Options) (*Scanner, error) {
 	logger := cmp.Or(opts, &Options{}).Logger
-	s := &Scanner{Scanner: drift.Scanner{Rules: cfg.Rules, Selector: cfg.Selector}}
+	s := &Scanner{Scanner: drift.Scanner{Rules: cfg.Rules, Selector: cfg.Selector, Narrowed: cfg.Narrowed}}
 	var asked request
 	if cfg.UsesCloudFormation() {
 		aws, err := awsconfig.LoadDefaultConfig(ctx, awsconfig.WithSharedConfigProfile(cfg.Profile))
@@ -54,7 +57,14 @@ func New(ctx context.Context, cfg *config.Config, opts *Options) (*Scanner, erro
 		options := TerraformOptions(cfg)
 		options.Logger = logger
 		var err error
+		if location := cfg.Terraform.KeepPlans; location != "" {
+			if s.plans, err = planstore.Open(ctx, location); err != nil {
+				return nil, err
+			}
+			options.KeepPlans = s.plans
+		}
 		if s.terraform, err = terraform.New(paths, options); err != nil {
+			_ = s.Close() // nothing has been written
 			return nil, err
 		}
 		s.Engines = append(s.Engines, s.terraform)
@@ -65,11 +75,14 @@ func New(ctx context.Context, cfg *config.Config, opts *Options) (*Scanner, erro
 }
 
 // Close releases what the engines keep. Call it after the last scan.
-func (s *Scanner) Close() error {
-	if s.terraform == nil {
-		return nil
+func (s *Scanner) Close() (err error) {
+	if s.terraform != nil {
+		err = s.terraform.Close()
 	}
-	return s.terraform.Close()
+	if s.plans != nil {
+		err = errors.Join(err, s.plans.Close())
+	}
+	return err
 }
 
 // TerraformOptions returns the options that cfg gives the Terraform engine.

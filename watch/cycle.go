@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,32 +17,29 @@ type Cycle struct {
 	Schedule Schedule
 
 	watcher *Watcher
-	report  *drift.Report
+	seen    observation
 }
 
 // Scan is [drift.Scanner.Scan], narrowed by the schedule's selector, with staggered
-// starts. A target that another schedule is scanning waits for its turn. The outcome
-// goes into the metrics. Call it once in a cycle. The scanner is not changed, so
-// cycles may share one; its Admit is not used.
+// starts. A target that another schedule is scanning waits for its turn. The report
+// goes into the metrics when the job returns, and must not be changed after that.
+// Call Scan once in a cycle. The scanner is not changed, so cycles may share one;
+// its Admit is not used.
 func (c *Cycle) Scan(ctx context.Context, scanner *drift.Scanner) (*drift.Report, error) {
 	w, own := c.watcher, *scanner
 	own.Selector, _ = drift.ParseSelector(scanner.Selector.String() + "," + c.Schedule.Selector.String()) // both were read before
-	seen := observation{schedule: c.Schedule.Name, began: time.Now(), started: map[key]time.Time{}}
 	var mu sync.Mutex
 	own.Admit = func(ctx context.Context, t drift.Target) (func(), error) {
 		done, err := w.gate.enter(ctx, keyOf(t))
 		if err == nil {
 			mu.Lock()
 			defer mu.Unlock()
-			seen.started[keyOf(t)] = time.Now()
+			c.seen.started[keyOf(t)] = time.Now()
 		}
 		return done, err
 	}
 	rep, err := own.Scan(ctx)
-	c.report, seen.Report = rep, rep
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.targets.add(seen)
+	c.seen.Report = rep
 	return rep, err
 }
 
@@ -52,17 +50,21 @@ func (w *Watcher) cycle(ctx context.Context, s *running) {
 	w.mu.Unlock()
 	s.log.InfoContext(ctx, "scanning")
 
-	c := &Cycle{Schedule: s.Schedule, watcher: w}
+	c := &Cycle{Schedule: s.Schedule, watcher: w, seen: observation{schedule: s.Schedule, began: began, started: map[key]time.Time{}}}
 	err := w.work(ctx, c)
-	log := s.log.With("took", time.Since(began).Round(time.Millisecond))
-	failure := drift.AsError(err)
-	if rep := c.report; rep != nil {
-		log, failure = log.With("status", rep.Status(), "targets", len(rep.Results)), rep.Error
-		err = errors.Join(err, firstFailure(rep))
+	if c.seen.Report == nil {
+		err = cmp.Or(err, errors.New("the job did not scan"))
+		c.seen.Report = &drift.Report{StartedAt: began, FinishedAt: time.Now(), Error: drift.AsError(err)}
 	}
+	rep := c.seen.Report
+	if first := firstFailure(rep); !errors.Is(err, first) {
+		err = errors.Join(first, err)
+	}
+	log := s.log.With("took", time.Since(began).Round(time.Millisecond), "status", rep.Status(), "targets", len(rep.Results))
 
 	w.mu.Lock()
-	s.failure = failure
+	w.targets.add(c.seen)
+	s.failure = rep.Error
 	s.status.finish(err != nil)
 	w.mu.Unlock()
 	switch {
@@ -82,10 +84,7 @@ func (w *Watcher) work(ctx context.Context, c *Cycle) (err error) {
 			err = fmt.Errorf("the job panicked with a value of type %T", p)
 		}
 	}()
-	if err = w.job(ctx, c); err == nil && c.report == nil {
-		return errors.New("the job did not scan")
-	}
-	return err
+	return w.job(ctx, c)
 }
 
 func firstFailure(rep *drift.Report) error {

@@ -11,7 +11,7 @@ import (
 // An observation is the report of one cycle.
 type observation struct {
 	*drift.Report
-	schedule string
+	schedule Schedule
 	began    time.Time
 	started  map[key]time.Time // by discovered target
 }
@@ -39,23 +39,21 @@ func (l *latest) add(o observation) {
 		l.entries = map[key]entry{}
 	}
 	l.last = &drift.Report{StartedAt: o.StartedAt, FinishedAt: o.FinishedAt, RuleNotices: o.RuleNotices}
-	if o.Scope == nil {
-		return
-	}
+	scope := cmp.Or(o.Scope, &drift.Scope{Selector: o.schedule.Selector})
 	reported, failedRoots := map[key]bool{}, map[key]bool{}
 	for _, result := range o.Results {
 		k, root := keyOf(result.Target), rootOf(result)
 		reported[k], failedRoots[root] = true, failedRoots[root] || result.Failed()
 		// A long sweep may end after a short one that read the target later.
 		if at := cmp.Or(o.started[root], o.began); !at.Before(l.entries[k].at) {
-			l.entries[k] = entry{result, o.schedule, at, !o.Scope.Has(root.engine, root.id)}
+			l.entries[k] = entry{result, o.schedule.Name, at, !scope.Has(root.engine, root.id)}
 		}
 	}
-	listedAll := o.Scope.Complete || len(o.Results) == 0 && o.Error.Is(drift.ErrNotFound)
+	listedAll := scope.Complete || o.Scope != nil && len(o.Results) == 0 && o.Error.Is(drift.ErrNotFound)
 	for k, e := range l.entries {
-		own := e.schedule == o.schedule
+		own := e.schedule == o.schedule.Name
 		switch {
-		case reported[k] || e.at.After(o.began) || !own && !o.Scope.Selector.Matches(e.Target.Labels):
+		case reported[k] || e.at.After(o.began) || !own && !scope.Selector.Matches(e.Target.Labels):
 		case listedAll && !failedRoots[rootOf(e.Result)], own && e.isListing:
 			delete(l.entries, k)
 		default: // It may still exist, and must not go on looking clean.

@@ -85,3 +85,16 @@ func TestServe(t *testing.T) {
 		t.Error("serving on a closed listener gave no error")
 	}
 }
+
+func TestAScanThatCannotStartLeavesNoTargetClean(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w, _ := start(t, func(ctx context.Context, c *watch.Cycle) error {
+			if time.Now().UTC().Hour() > 1 {
+				return drift.Errorf(drift.ErrNotFound, "the checkout is gone")
+			}
+			return scanOf(newEstate("prod-a"))(ctx, c)
+		}, punctual, hourly)
+		pass(2*time.Hour + time.Minute)
+		same(t, "failed", gauge(t, w, "target_failed"), values{"prod-a": 1})
+	})
+}

@@ -101,6 +101,8 @@ type TargetChanges struct {
 	// Counts are from the latest scan of the target, which ended at ScannedAt.
 	Counts    Counts    `json:"counts"`
 	ScannedAt time.Time `json:"scanned_at"`
+	// Plan is the [drift.Result.Plan] of that scan.
+	Plan string `json:"plan,omitempty"`
 	// Findings holds all that are open or ignored, and those that have just
 	// ended. The most severe come first.
 	Findings []Finding `json:"findings"`

@@ -72,6 +72,7 @@ func aged(targets []*tracked) []*tracked {
 func (t *tracked) observe(result drift.Result, when span, mayEnd bool) {
 	if !when.end.Before(t.ScannedAt) {
 		t.Target, t.Counts, t.ScannedAt = result.Target, countsOf(result.Counts()), when.end
+		t.Plan = result.Plan
 	}
 	read := newReading(result)
 	if read.whole {

@@ -38,6 +38,7 @@ func terraformFlags(tf *config.Terraform) flagGroup {
 	g.Float64Var(&tf.ReadsPerSecond, "reads-per-second", 0, "read at most `n` resources a second, over all roots")
 	g.BoolVar(&tf.AllowEmptyState, "allow-empty-state", false, "do not fail on a root whose state is missing or empty")
 	g.BoolVar(&tf.NoProviderHost, "no-provider-host", false, "let Terraform start the providers itself")
+	g.Var(text{&tf.KeepPlans}, "keep-plans", "keep the plans of drifted roots, which are as secret as state, in this `folder` or s3:// URL")
 	g.Var(text{&tf.CacheDir}, "cache-dir", "keep providers and their schemas in this `folder`")
 	return g
 }

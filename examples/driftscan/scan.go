@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftscan/driftscan/config"
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/report"
 )
@@ -34,12 +35,18 @@ Exit codes: 0 no drift, 1 the scan failed somewhere, 2 drift, 3 both.`,
   driftscan scan infra --all-stacks --shard 0/4 --format json > shards/0.json`,
 		RunE: s.run,
 	}
-	s.estate.addFlags(cmd)
-	s.output.addFlags(cmd)
-	s.output.alerts.addFlags(cmd)
+	s.addFlags(cmd)
 	cmd.Flags().BoolVar(&s.dryRun, "dry-run", false, "print what would run, and start no init, plan or detection")
 	cmd.Flags().BoolVarP(&s.quiet, "quiet", "q", false, "show no progress")
 	return cmd
+}
+
+// addFlags adds those that the watch command takes too.
+func (s *scan) addFlags(cmd *cobra.Command) {
+	s.estate.addFlags(cmd)
+	s.output.addFlags(cmd)
+	s.output.investigation.addFlags(cmd)
+	s.output.alerts.addFlags(cmd)
 }
 
 func (s *scan) run(cmd *cobra.Command, paths []string) error {
@@ -47,6 +54,11 @@ func (s *scan) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	return s.execute(cmd, cfg, (*drift.Scanner).Scan)
+}
+
+// execute does all that belongs to one scan, which it leaves to scanWith.
+func (s *scan) execute(cmd *cobra.Command, cfg *config.Config, scanWith func(*drift.Scanner, context.Context) (*drift.Report, error)) (err error) {
 	if err := s.output.prepare(cmd, cfg); err != nil {
 		return err
 	}
@@ -55,6 +67,9 @@ func (s *scan) run(cmd *cobra.Command, paths []string) error {
 	}
 	if s.output.followUp, err = s.output.alerts.forScan(cmd.Context(), cfg, s.estate.shard); err != nil {
 		return err
+	}
+	if s.output.investigator, err = s.output.investigation.investigator(cmd, cfg, s.estate.shard, false); err != nil {
+		return s.output.followUp.NotStarted(cmd.Context(), err)
 	}
 	var rep *drift.Report
 	err = s.estate.use(cmd, cfg, func(ctx context.Context, scanner *drift.Scanner) error {
@@ -65,7 +80,7 @@ func (s *scan) run(cmd *cobra.Command, paths []string) error {
 			defer stop()
 		}
 		scanner.Progress = s.output.outputs.Progress(scanner.Progress)
-		rep, _ = scanner.Scan(ctx) // The error is in the report.
+		rep, _ = scanWith(scanner, ctx) // The error is in the report.
 		return nil
 	})
 	if rep == nil {

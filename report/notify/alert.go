@@ -67,6 +67,8 @@ type Resource struct {
 	Fingerprint string             `json:"fingerprint,omitempty"`
 	Source      drift.Source       `json:"source,omitzero"`
 	Differences []drift.Difference `json:"differences,omitempty"`
+	// Attribution says who may have caused the drift, if that was looked up.
+	Attribution *drift.Attribution `json:"attribution,omitempty"`
 	// Remarks are further lines, shown below the differences.
 	Remarks []string `json:"remarks,omitempty"`
 }
@@ -104,6 +106,9 @@ func (r Route) alert(t history.TargetChanges) Alert {
 	slices.SortStableFunc(a.Findings, func(x, y Finding) int { return x.place() - y.place() })
 	a.Findings = append(a.Findings, ongoing...)
 	a.Severity = cmp.Or(a.Severity, drift.Medium)
+	if a.Drifted {
+		a.PlanURL = t.Plan
+	}
 	a.ID = fmt.Sprintf("%x", id.Sum(nil)[:16])
 	return a
 }
@@ -127,7 +132,7 @@ func findingOf(f history.Finding) Finding {
 	if res := f.Resource; res != nil {
 		told.Resource = &Resource{
 			Address: res.Address, Type: res.Type, ID: res.ID, Status: res.Status, Fingerprint: res.Fingerprint,
-			Source: res.Source, Differences: res.Differences,
+			Source: res.Source, Differences: res.Differences, Attribution: res.Attribution,
 		}
 	}
 	return told

@@ -66,7 +66,7 @@ type Link struct {
 // Links returns the runbook, the report and the plan, as far as there are any.
 func (a Alert) Links() (links []Link) {
 	for _, link := range []Link{{"Runbook", a.RunbookURL}, {"Report", a.ReportURL}, {"Plan", a.PlanURL}} {
-		if link.URL != "" {
+		if link.URL != "" && (link.Name != "Plan" || isLink(link.URL)) {
 			links = append(links, Link{link.Name, percentEncoded(strings.TrimSpace(link.URL))})
 		}
 	}
@@ -137,6 +137,9 @@ func (a Alert) facts() (lines []string) {
 	if c := a.Counts; c != (history.Counts{}) {
 		add("Counts", fmt.Sprintf("%d modified, %d deleted, %d in sync, %d not checked", c.Modified, c.Deleted, c.InSync, c.NotChecked))
 	}
+	if !isLink(a.PlanURL) { // a path or an s3:// URL, which no browser opens
+		add("Plan", a.PlanURL)
+	}
 	return append(lines, "")
 }
 
@@ -196,5 +199,5 @@ func (r *Resource) lines() (lines []string) {
 		}
 		lines = append(lines, report.DifferenceLine(d))
 	}
-	return append(lines, r.Remarks...)
+	return slices.Concat(lines, report.AttributionLines(r.Attribution), r.Remarks)
 }
