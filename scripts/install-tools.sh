@@ -15,6 +15,7 @@ main_pins=(
   moto=5.1.22 flask flask-cors
 )
 extra_pins=(opentofu=1.11.5 terragrunt=1.0.6)
+aws_pins=(awscli=2.36.47)
 oldest_pins=(terraform=1.5.7)
 lint_pins=(golangci-lint=2.12.2)
 workflow_pins=(actionlint=1.7.12)
@@ -107,6 +108,8 @@ install_test() {
   ensure extra create_prefix extra "${extra_pins[@]}"
   link "$tools/extra/bin/tofu" "$tools/bin/tofu"
   link "$tools/extra/bin/terragrunt" "$tools/bin/terragrunt"
+  ensure aws create_prefix aws "${aws_pins[@]}"
+  link "$tools/aws/bin/aws" "$tools/bin/aws"
   ensure oldest create_prefix oldest "${oldest_pins[@]}"
 
   command -v go >/dev/null || die "go is not on PATH; the test provider is built with it."

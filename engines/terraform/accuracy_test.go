@@ -57,8 +57,7 @@ func (c *corpus) apply() { c.Apply("-parallelism=50") }
 func (c *corpus) mutate() {
 	c.t.Helper()
 	cmd := exec.CommandContext(c.t.Context(), testenv.Need(c.t, sandbox.Python), "-I", "mutate.py", ".")
-	// boto3 takes an empty AWS_PROFILE for the name of a profile.
-	cmd.Dir, cmd.Env = c.Dir, slices.DeleteFunc(sandbox.Environ(c.Env), func(s string) bool { return strings.HasSuffix(s, "=") })
+	cmd.Dir, cmd.Env = c.Dir, sandbox.Environ(c.Env)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		c.t.Fatalf("mutate.py: %v\n%s", err, output)
 	}

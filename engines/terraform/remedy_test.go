@@ -16,8 +16,7 @@ import (
 func paste(t *testing.T, root *testenv.Root, command string) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", command)
-	// The AWS CLI takes an empty AWS_PROFILE for the name of a profile.
-	cmd.Env = slices.DeleteFunc(sandbox.Environ(root.Env), func(s string) bool { return strings.HasSuffix(s, "=") })
+	cmd.Env = sandbox.Environ(root.Env)
 	cmd.Stdin = strings.NewReader("yes\n")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", command, err, output)
@@ -146,9 +145,7 @@ aws s3api put-bucket-policy --bucket assets --policy '{"Statement":[{"Effect":"A
 
 func TestRemediesRemoveAbsorbedDrift(t *testing.T) {
 	t.Parallel()
-	if _, err := exec.LookPath("aws"); err != nil {
-		t.Skip("the AWS CLI is not on PATH")
-	}
+	testenv.Need(t, sandbox.AWSCLI)
 	root := awsRoot(t, testenv.Files{"main.tf": rogueTargets, "versions.tf": contentsOf(t, "testdata", "shop", "versions.tf")})
 	root.Init()
 	root.Apply()

@@ -8,8 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/driftscan/driftscan/drift"
@@ -82,9 +80,7 @@ func (e *estate) run(ctx context.Context, tool sandbox.Tool, args ...string) (st
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, path, args...)
 	cmd.Dir, cmd.Stderr = e.root(), &stderr
-	// boto3 takes an empty AWS_PROFILE for a name.
-	cmd.Env = slices.DeleteFunc(sandbox.Environ(e.env), func(setting string) bool { return strings.HasSuffix(setting, "=") })
-	cmd.Env = append(cmd.Env, "TMPDIR="+e.dir) // for the provider's socket
+	cmd.Env = append(sandbox.Environ(e.env), "TMPDIR="+e.dir) // for the provider's socket
 	// Killed outright, Terraform would leave its provider running.
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = 30 * time.Second

@@ -53,11 +53,14 @@ func Env(home, awsEndpoint string) (map[string]string, error) {
 	}, nil
 }
 
-// Environ returns env in the form that exec.Cmd takes.
+// Environ returns env in the form that exec.Cmd takes. It leaves out what is
+// empty: boto3 would take an empty AWS_PROFILE for a name.
 func Environ(env map[string]string) []string {
 	list := make([]string, 0, len(env))
 	for name, value := range env {
-		list = append(list, name+"="+value)
+		if value != "" {
+			list = append(list, name+"="+value)
+		}
 	}
 	slices.Sort(list)
 	return list

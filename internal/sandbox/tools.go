@@ -22,6 +22,7 @@ var (
 	OldestTerraform = Tool{"terraform-1.5.7", "oldest/bin/terraform"}
 	Tofu            = Tool{"tofu", "bin/tofu"}
 	Terragrunt      = Tool{"terragrunt", "bin/terragrunt"}
+	AWSCLI          = Tool{"the AWS CLI", "bin/aws"}
 	// Python is the interpreter that has moto and boto3.
 	Python = Tool{"moto", "main/bin/python"}
 	// Mirror is a filesystem_mirror with the providers, for terraform and tofu.

@@ -94,3 +94,11 @@ func (u *units) list() []string {
 	}
 	return dirs
 }
+
+// UnitSources returns the local folders that a unit's own file names as its code.
+func UnitSources(dir string) []string {
+	text, _ := os.ReadFile(filepath.Join(dir, UnitFile)) // no file names none
+	var u units
+	u.noteSources(dir, text)
+	return u.sources
+}
