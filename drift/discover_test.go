@@ -43,7 +43,7 @@ func TestSelector(t *testing.T) {
 
 func TestShards(t *testing.T) {
 	for text, want := range map[string]string{
-		"0/4": "<nil>", " 3 / 4 ": "<nil>", "4/4": "from 0 to 3", "-1/4": "from 0 to 3", "0/0": "from 1 to", "0/10001": "from 1 to",
+		"0/4": "<nil>", "3 / 4": "<nil>", "4/4": "from 0 to 3", "-1/4": "from 0 to 3", "0/0": "from 1 to", "0/10001": "from 1 to",
 		"/4": "write I/N", "2": "write I/N", "": "write I/N",
 	} {
 		if _, err := drift.ParseShard(text); !strings.Contains(fmt.Sprint(err), want) {

@@ -14,7 +14,7 @@ const SchemaVersion = 1
 type Report struct {
 	StartedAt  time.Time `json:"started_at"`
 	FinishedAt time.Time `json:"finished_at"`
-	// Error is set when the scan as a whole failed: it was cancelled, or found
+	// Error is set when the scan as a whole failed: it was cancelled, lacks a shard or found
 	// nothing to scan. The failure of one target is in its Result.
 	Error *Error `json:"error,omitempty"`
 	// Scope is nil only if the scan did not get as far as discovery, or the report

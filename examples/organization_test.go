@@ -1,8 +1,12 @@
 package examples_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/service/organizations"
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/cloudformation/cfntest"
@@ -74,4 +78,43 @@ terraform:
 	sh.run(t, 0, "driftscan scan --selector env=prod,workspace=b* --format json").reports(drift.Counts{InSync: 1})
 	sh.run(t, 0, "driftscan scan --workspace blue --format json").reports(drift.Counts{InSync: 1})
 	sh.run(t, 1, "driftscan scan --selector env=prod,workspace=red").prints("no target matches the selector")
+}
+
+func TestOrganization(t *testing.T) {
+	t.Parallel()
+	moto := testenv.Moto(t)
+	sh, server := newAccount(t)
+	api := organizations.NewFromConfig(server.Config(), func(o *organizations.Options) { o.BaseEndpoint = &moto })
+	_, err := api.CreateOrganization(t.Context(), nil)
+	must(t, err)
+	member := func(name string) string {
+		out, err := api.CreateAccount(t.Context(), &organizations.CreateAccountInput{AccountName: &name, Email: new(name + "@example.com")})
+		must(t, err)
+		server.AddStack(cfntest.Stack{Name: name, Account: *out.CreateAccountStatus.AccountId})
+		return *out.CreateAccountStatus.AccountId
+	}
+	prod, lab := member("prod"), member("lab")
+	sh = sh.with("AWS_ENDPOINT_URL_ORGANIZATIONS=" + moto)
+	sh.run(t, 0, "driftscan discover --all-stacks --org-role reader --org-exclude", lab).discovers(prod + "/us-east-1/prod")
+	sh.run(t, 1, "driftscan discover --all-stacks --org-exclude", lab).logs("the name of a role")
+
+	server.Fail(cfntest.Fault{Account: lab, Code: "AccessDenied"})
+	sh.run(t, 1, "driftscan discover --config", writeFile(t, "cloudformation: {all_stacks: true, organization: {role: reader}}")).logs(lab)
+}
+
+func TestATerragruntUnit(t *testing.T) {
+	t.Parallel()
+	terragrunt, hooked := testenv.Need(t, sandbox.Terragrunt), filepath.Join(t.TempDir(), "hooked")
+	root := testenv.Applied(t, sandbox.Terraform, twoThings)
+	root.Write(testenv.Files{"terragrunt.hcl": `
+terraform {
+  before_hook "h" {
+    commands = ["plan"]
+    execute  = ["touch", "` + hooked + `"]
+  }
+}`})
+	root.Cloud.Set("web", testenv.Attrs{"size": 2})
+	shellIn(root).run(t, 2, "driftscan scan --format json --terragrunt-hooks --terragrunt", terragrunt).reports(drift.Counts{InSync: 1, Modified: 1})
+	_, err := os.Stat(hooked)
+	must(t, err)
 }
