@@ -21,6 +21,10 @@ type Scanner struct {
 	// if none does.
 	Selector Selector
 
+	// Narrowed says that the engines were given only some of the estate, such as
+	// one of its folders, so that nothing is called unmanaged. See [Scope.Narrowed].
+	Narrowed bool
+
 	// Shard narrows it to one share of those, which may be empty. [Merge] joins
 	// the reports of all shards.
 	Shard Shard

@@ -14,7 +14,8 @@ type Scope struct {
 	// Request is a digest of [Scanner.Request], or empty if that was.
 	Request  string   `json:"request,omitempty"`
 	Selector Selector `json:"selector,omitzero"`
-	// Narrowed names the engines whose own options may have left targets out.
+	// Narrowed names the engines that may have left targets out by their own
+	// options, or all of them if [Scanner.Narrowed] was set.
 	Narrowed []string `json:"narrowed,omitempty"`
 	// Shard is set if the report holds only some of Targets. A merge clears it.
 	Shard Shard `json:"shard,omitzero"`

@@ -43,8 +43,8 @@ type NarrowedEngine interface {
 
 func (s *Scanner) narrowed() (names []string) {
 	for _, engine := range s.Engines {
-		if e, ok := engine.(NarrowedEngine); ok && e.Narrowed() {
-			names = append(names, e.Name())
+		if e, ok := engine.(NarrowedEngine); s.Narrowed || ok && e.Narrowed() {
+			names = append(names, engine.Name())
 		}
 	}
 	return sortedSet(names)

@@ -68,6 +68,9 @@ func newHTMLRow(target int, res *drift.Resource) htmlRow {
 	} else if res.Status != drift.InSync {
 		row.Status = drift.NotChecked
 	}
+	if res.Unmanaged() {
+		row.About += "  " + string(view.severity())
+	}
 	for _, d := range view.changes {
 		for _, c := range d.Changes {
 			row.Changes = append(row.Changes, htmlChange{Mark: c.Mark, Name: inert(strings.TrimSpace(c.Name + " " + c.At)), Expected: inert(c.From), Actual: inert(c.To)})

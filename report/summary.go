@@ -40,6 +40,9 @@ func countsText(c drift.Counts) string {
 
 // targetCounts is what the heading of a target says about its records.
 func targetCounts(result *drift.Result) string {
+	if result.Inventory != nil {
+		return inventoryCounts(result)
+	}
 	text := countsText(result.Counts())
 	if result.Changes > 0 {
 		text += ", " + plural(result.Changes, "planned change")
@@ -64,6 +67,10 @@ func suppressedIn(results ...drift.Result) int {
 
 // headline says in one sentence what the whole scan found.
 func headline(rep *drift.Report) string {
+	return scanHeadline(withoutInventories(rep)) + inventoryHeadline(rep)
+}
+
+func scanHeadline(rep *drift.Report) string {
 	drifted, failed := 0, 0
 	for _, result := range rep.Results {
 		if c := result.Counts(); c.Modified+c.Deleted > 0 {
@@ -98,6 +105,7 @@ func headline(rep *drift.Report) string {
 }
 
 func closing(rep *drift.Report) string {
+	rep = withoutInventories(rep)
 	text := fmt.Sprintf("Scanned %s in %s", plural(len(rep.Results), "target"), rep.FinishedAt.Sub(rep.StartedAt))
 	if counts := countsText(rep.Counts()); counts != "" {
 		text += ": " + counts

@@ -19,7 +19,7 @@ func (p *page) unread(resources []*drift.Resource) {
 		}
 	}
 	for _, group := range byReason {
-		if reason := group[0].Reason; !reason.IsFailure() {
+		if reason := group[0].Reason; !reason.IsFailure() && reason != drift.ReasonUnmanaged {
 			p.line(detailIndent, label(dim, "unread"), span{plain, fmt.Sprintf("%d %s: %s", len(group), reason, someOf(addresses(group)))})
 		}
 	}

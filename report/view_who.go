@@ -18,6 +18,14 @@ func whoRemarks(a *drift.Attribution) (remarks []remark) {
 	return remarks
 }
 
+// AttributionLines returns the lines that reports show for an attribution, which may be nil.
+func AttributionLines(a *drift.Attribution) (all []string) {
+	for _, remark := range whoRemarks(a) {
+		all = append(all, inert(remark.label+": "+remark.text))
+	}
+	return all
+}
+
 // AuditLine puts an event into one line of plain text, as [DifferenceLine] does a difference.
 func AuditLine(e drift.AuditEvent) string {
 	text := timeText(e.Time) + " " + e.Name + " by " + e.Identity

@@ -25,7 +25,7 @@ func fold(targets []*tracked, rep *drift.Report) []*tracked {
 	for _, t := range aged(targets) {
 		byKey[targetKey(t.Target)] = t
 	}
-	results := rep.Results
+	results := slices.DeleteFunc(slices.Clone(rep.Results), func(r drift.Result) bool { return r.Inventory != nil })
 	if rep.Error != nil {
 		results = append(slices.Clip(results), drift.Result{Target: drift.Target{ID: ScanID}, Error: rep.Error})
 	}

@@ -39,7 +39,7 @@ func (e *estate) doubtScan(report *drift.Report) {
 	case !scope.Selector.IsZero():
 		e.doubt(Place{}, "", "a selector may have left targets out")
 	case len(scope.Narrowed) > 0:
-		e.doubt(Place{}, "", "filters may have left %s targets out", strings.Join(scope.Narrowed, " and "))
+		e.doubt(Place{}, "", "the scan was narrowed to some of the %s targets", strings.Join(scope.Narrowed, " and "))
 	case !scope.Complete:
 		e.doubt(Place{}, "", "not all targets could be discovered")
 	}
@@ -80,11 +80,11 @@ func (e *estate) doubtRecord(target drift.Target, res *drift.Resource) {
 	}
 }
 
-// doubtUnscannedStacks looks for signs of stacks in a place where none was scanned.
-// Where one was, all were, so another stack's tag is on what outlived its stack.
+// doubtUnscannedStacks looks for signs of stacks in a place where none was looked
+// for. Elsewhere, the tag of an unknown stack is on something that outlived it.
 func (e *estate) doubtUnscannedStacks(l listing) {
 	for id := range l.stacks {
-		if at, _, ok := stackOf(id); ok && e.stacks[at] == nil {
+		if at, name, ok := stackOf(id); ok && !e.searched[at] && !e.stacks[at][name] {
 			e.doubt(at, "", "%s has CloudFormation stacks, which were not scanned", at)
 		}
 	}

@@ -20,6 +20,8 @@ type estate struct {
 	places    map[Place]bool
 	// stacks holds the names of the scanned stacks of each place.
 	stacks map[Place]map[string]bool
+	// searched holds the places whose stacks were all looked for. A StackSet's instance does not show that.
+	searched map[Place]bool
 	// arns holds the managed ARNs, and resources their last parts.
 	arns      map[string]bool
 	resources map[name]bool
@@ -42,7 +44,7 @@ type unnamed struct {
 
 func estateOf(report *drift.Report) *estate {
 	e := &estate{
-		accounts: map[string]bool{}, places: map[Place]bool{}, stacks: map[Place]map[string]bool{},
+		accounts: map[string]bool{}, searched: map[Place]bool{}, places: map[Place]bool{}, stacks: map[Place]map[string]bool{},
 		arns: map[string]bool{}, resources: map[name]bool{}, byID: map[string][]unnamed{},
 	}
 	for _, result := range report.Results {
@@ -52,6 +54,7 @@ func estateOf(report *drift.Report) *estate {
 				e.stacks[at] = map[string]bool{}
 			}
 			e.stacks[at][labels["stack"]] = true
+			e.searched[at] = e.searched[at] || labels["stack_set"] == ""
 		}
 		for i := range result.Resources {
 			if res := &result.Resources[i]; awsname.IsAWS(res.Type) {

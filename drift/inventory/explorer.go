@@ -35,7 +35,18 @@ func (ResourceExplorer) BlindSpots() []string {
 // List calls ListResources, since Search ends after 1,000 results.
 func (r ResourceExplorer) List(ctx context.Context, cfg aws.Config, at Place) (items []Item, err error) {
 	cfg.Region = cmp.Or(r.IndexRegion, cfg.Region)
-	pages := explorer.NewListResourcesPaginator(explorer.NewFromConfig(cfg), &explorer.ListResourcesInput{
+	client := explorer.NewFromConfig(cfg)
+	// The first search in a region can have AWS create an index, and a scan changes nothing.
+	index, err := client.GetIndex(ctx, &explorer.GetIndexInput{})
+	if _, missing := errors.AsType[*types.ResourceNotFoundException](err); missing || err == nil && index.State == types.IndexStateDeleted {
+		return nil, drift.Errorf(drift.ErrNotFound, "Resource Explorer has no index in %s", cfg.Region)
+	} else if err != nil {
+		return nil, awsfailure.Explain(err, "resource-explorer-2:GetIndex")
+	}
+	if index.Type != types.IndexTypeAggregator && r.IndexRegion != "" && at.Region != Global && at.Region != r.IndexRegion {
+		return nil, drift.Errorf(drift.ErrConfiguration, "Resource Explorer's index in %s is not an aggregator, so it lacks %s", cfg.Region, at.Region)
+	}
+	pages := explorer.NewListResourcesPaginator(client, &explorer.ListResourcesInput{
 		Filters:    &types.SearchFilter{FilterString: aws.String("accountid:" + at.Account + " region:" + at.Region)},
 		MaxResults: aws.Int32(999), // 1,000 would give no token for the next page
 	})

@@ -44,11 +44,15 @@ var wrapperLike = regexp.MustCompile(`^` + sdk + `(credentials/|feature/)|^goclo
 
 // implied lists the actions that AWS checks when it serves another.
 var implied = map[string][]string{
+	"resource-explorer-2:ListResources":  {"resource-explorer-2:Search", "resource-explorer-2:GetView"},
 	"cloudformation:DescribeStacks":      {"cloudformation:ListStacks"}, // without a stack's name
 	"cloudformation:DetectStackDrift":    {"cloudformation:DetectStackResourceDrift", "cloudformation:BatchDescribeTypeConfigurations"},
 	"cloudformation:DetectStackSetDrift": {"organizations:ListDelegatedAdministrators"}, // as a delegated administrator
 	"resource-explorer-2:ListResources":  {"resource-explorer-2:Search"},                // which is what gives access to a view
 }
+
+// signed lists the actions of package inventory that go through no client of the SDK.
+var signed = regexp.MustCompile(`"(Describe[A-Z]\w+)"`)
 
 // allowedToAll is the one action that needs no permission.
 const allowedToAll = "sts:GetCallerIdentity"
@@ -145,6 +149,14 @@ func TestPoliciesAllowExactlyWhatTheLibraryCalls(t *testing.T) {
 	t.Parallel()
 	needed, allowed := calls(t, "../../..."), allowed(t)
 	delete(needed, allowedToAll)
+	const ec2Calls = "../../drift/inventory/ec2.go"
+	source, err := os.ReadFile(ec2Calls)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, m := range signed.FindAllStringSubmatch(string(source), -1) {
+		needed["ec2:"+m[1]] = ec2Calls
+	}
 	for action, others := range implied {
 		for _, other := range others {
 			if place, ok := needed[action]; ok {

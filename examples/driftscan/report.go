@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/setup"
 )
 
@@ -30,6 +31,9 @@ is a failure. The exit codes are those of scan.`,
 			if out.followUp, err = out.alerts.followUp(cmd.Context(), cfg, setup.IsFinishedReport(names)); err != nil {
 				return err
 			}
+			if out.investigator, err = out.investigation.investigator(cmd, cfg, drift.Shard{}, setup.IsFinishedReport(names)); err != nil {
+				return err
+			}
 			rep, _ := setup.MergeFiles(names, cfg.Rules) // The error is in the report.
 			if !out.showValues {
 				rep = rep.Withhold()
@@ -40,6 +44,7 @@ is a failure. The exit codes are those of scan.`,
 	cmd.Flags().SortFlags = false
 	file.add(cmd)
 	out.addFlags(cmd)
+	out.investigation.addFlags(cmd)
 	out.alerts.addFlags(cmd)
 	return cmd
 }
