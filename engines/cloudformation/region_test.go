@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -87,7 +88,11 @@ func TestEachRegionHasItsOwnPace(t *testing.T) {
 
 func TestPaceFindsTheRateLimit(t *testing.T) {
 	t.Parallel()
-	c := newCloud(t, &cfntest.Options{RateLimit: 40, Burst: 5})
+	synctest.Test(t, findTheRateLimit)
+}
+
+func findTheRateLimit(t *testing.T) {
+	c := newCloud(t, &cfntest.Options{RateLimit: 40, Burst: 5, InProcess: true})
 	for i := range 20 {
 		c.add(fmt.Sprint("app", i), queue("A"))
 	}

@@ -164,7 +164,7 @@ func TestStackSetKeepsSecrets(t *testing.T) {
 	})
 }
 
-// Each target goes to an engine of its own, as it might under sharding.
+// The engine that detects is not the one that listed, as under sharding.
 func TestNoStackIsCountedTwice(t *testing.T) {
 	t.Parallel()
 	accounts := []string{ownAccount, accountA, accountB}
@@ -183,8 +183,9 @@ func TestNoStackIsCountedTwice(t *testing.T) {
 				}
 			}
 		}
+		detector := c.engine()
 		for _, target := range must(c.engine().Targets(t.Context())) {
-			for _, result := range must(c.engine().Detect(t.Context(), target)) {
+			for _, result := range must(detector.Detect(t.Context(), target)) {
 				if len(result.Resources) > 0 {
 					got = append(got, result.Target.ID)
 				}
