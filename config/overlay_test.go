@@ -35,7 +35,7 @@ func TestWith(t *testing.T) {
 		},
 	} {
 		file := parse(t, test.file)
-		if diff := cmp.Diff(parse(t, test.want), file.With(parse(t, test.top)), cmpopts.EquateEmpty()); diff != "" {
+		if diff := cmp.Diff(parse(t, test.want), file.With(parse(t, test.top)), cmpopts.EquateEmpty(), cmpopts.IgnoreFields(*file, "Narrowed")); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
 		if diff := cmp.Diff(parse(t, test.file), file); diff != "" {

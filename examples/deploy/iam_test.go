@@ -48,7 +48,6 @@ var implied = map[string][]string{
 	"cloudformation:DescribeStacks":      {"cloudformation:ListStacks"}, // without a stack's name
 	"cloudformation:DetectStackDrift":    {"cloudformation:DetectStackResourceDrift", "cloudformation:BatchDescribeTypeConfigurations"},
 	"cloudformation:DetectStackSetDrift": {"organizations:ListDelegatedAdministrators"}, // as a delegated administrator
-	"resource-explorer-2:ListResources":  {"resource-explorer-2:Search"},                // which is what gives access to a view
 }
 
 // signed lists the actions of package inventory that go through no client of the SDK.
