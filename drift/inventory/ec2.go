@@ -34,6 +34,7 @@ type ec2Item struct {
 	AttachedVPCs      []string `xml:"attachmentSet>item>vpcId"`
 	GoesWithInstances []bool   `xml:"attachmentSet>item>deleteOnTermination"`
 	GoesWithInstance  bool     `xml:"attachment>deleteOnTermination"`
+	DeviceIndex       string   `xml:"attachment>deviceIndex"`
 	RequesterManaged  bool     `xml:"requesterManaged"`
 	InterfaceType     string   `xml:"interfaceType"`
 	PublicIP          string   `xml:"publicIp"`
@@ -63,7 +64,7 @@ var ec2Checks = map[string]ec2Check{
 		return i.Volume, slices.Contains(i.GoesWithInstances, true)
 	}},
 	"network-interface": {"DescribeNetworkInterfaces", func(i ec2Item, _ *ec2Checker) (string, bool) {
-		return i.Interface, i.GoesWithInstance || i.RequesterManaged || !slices.Contains([]string{"", "interface", "efa"}, i.InterfaceType)
+		return i.Interface, i.DeviceIndex == "0" || i.GoesWithInstance || i.RequesterManaged || !slices.Contains([]string{"", "interface", "efa"}, i.InterfaceType)
 	}},
 	// CloudFormation knows an address by its IP, which the ARN does not have.
 	"elastic-ip": {"DescribeAddresses", func(i ec2Item, c *ec2Checker) (string, bool) {
