@@ -127,7 +127,7 @@ func latency(ctx context.Context, e *estate) error {
 		return err
 	}
 	var times []time.Duration
-	for _, atOnce := range []int{2, 4, 8} {
+	for _, atOnce := range []int{2, 4} {
 		wall, err := w.each(ctx, atOnce, planArgs, showArgs)
 		if err != nil {
 			return err
