@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -77,35 +76,23 @@ type ec2Checker struct {
 	managesIP func(string) bool
 }
 
-// dropEC2Defaults asks only about the kinds that have strays. Those of a kind
-// that cannot be described are undecided.
-func (e *estate) dropEC2Defaults(ctx context.Context, cfg aws.Config, l *listing) {
+// ec2Defaults returns the ids, among the resources of one kind, that are not to be listed.
+func (e *estate) ec2Defaults(ctx context.Context, cfg aws.Config, kind string) (map[string]bool, error) {
 	c := &ec2Checker{managesIP: func(ip string) bool { return len(e.byID[ip]) > 0 }}
-	for _, kind := range slices.Sorted(maps.Keys(ec2Checks)) {
-		isOfKind := func(t thing) bool { return t.service == "ec2" && t.kind == kind }
-		if !slices.ContainsFunc(l.strays, isOfKind) {
-			continue
-		}
-		action := ec2Checks[kind].action
-		items, err := describe(ctx, cfg, action)
-		if err == nil && kind == "internet-gateway" {
-			action = "DescribeVpcs"
-			c.vpcs, err = describe(ctx, cfg, action)
-		}
-		if before := len(l.strays); err != nil {
-			l.strays = slices.DeleteFunc(l.strays, isOfKind)
-			l.undecided += before - len(l.strays)
-			if failure := awsfailure.Explain(err, "ec2:"+action).Message; !slices.Contains(l.failures, failure) {
-				l.failures = append(l.failures, failure)
-			}
-			continue
-		}
-		dropped := map[string]bool{}
-		for _, item := range items {
-			if id, drop := ec2Checks[kind].judge(item, c); drop {
-				dropped[id] = true
-			}
-		}
-		l.strays = slices.DeleteFunc(l.strays, func(t thing) bool { return isOfKind(t) && dropped[t.name] })
+	action := ec2Checks[kind].action
+	items, err := describe(ctx, cfg, action)
+	if err == nil && kind == "internet-gateway" {
+		action = "DescribeVpcs"
+		c.vpcs, err = describe(ctx, cfg, action)
 	}
+	if err != nil {
+		return nil, awsfailure.Explain(err, "ec2:"+action)
+	}
+	ids := map[string]bool{}
+	for _, item := range items {
+		if id, drop := ec2Checks[kind].judge(item, c); drop {
+			ids[id] = true
+		}
+	}
+	return ids, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -90,8 +91,29 @@ func (e *estate) list(ctx context.Context, source Source, config awsaccount.Conf
 			l.strays = append(l.strays, t)
 		}
 	}
-	e.dropEC2Defaults(ctx, cfg, &l)
+	for _, kind := range slices.Sorted(maps.Keys(ec2Checks)) {
+		l.drop("ec2", kind, func() (map[string]bool, error) { return e.ec2Defaults(ctx, cfg, kind) })
+	}
+	l.drop("kms", "key", func() (map[string]bool, error) { return awsKeys(ctx, cfg) })
 	return l
+}
+
+// drop takes out the strays of one kind that ask names, and calls it only if there
+// are any. If it fails, they are all undecided.
+func (l *listing) drop(service, kind string, ask func() (map[string]bool, error)) {
+	isOfKind := func(t thing) bool { return t.service == service && t.kind == kind }
+	if !slices.ContainsFunc(l.strays, isOfKind) {
+		return
+	}
+	before := len(l.strays)
+	names, err := ask()
+	l.strays = slices.DeleteFunc(l.strays, func(t thing) bool { return isOfKind(t) && (err != nil || names[t.name]) })
+	if err != nil {
+		l.undecided += before - len(l.strays)
+		if !slices.Contains(l.failures, err.Error()) {
+			l.failures = append(l.failures, err.Error())
+		}
+	}
 }
 
 // scannedOnly is a blind spot of every source.

@@ -33,12 +33,13 @@ made: list[str] = [
 ]
 ec2.create_tags(Resources=[made[2]], Tags=[{"Key": "a", "Value": "b"}])
 ec2.run_instances(ImageId="ami-12c6146b", MinCount=1, MaxCount=1, SubnetId=subnet,
-    BlockDeviceMappings=[{"DeviceName": "/dev/sda1", "Ebs": {"VolumeSize": 8, "DeleteOnTermination": True}}])
+    BlockDeviceMappings=[{"DeviceName": "/dev/sda1", "Ebs": {"VolumeSize": 8, "Encrypted": True}}])  # makes a key of AWS's
 for kind in "vpc subnet security-group route-table network-acl internet-gateway volume network-interface".split():
     name: str = kind.title().replace("-", "")
     for item in getattr(ec2, "describe_" + kind.replace("-", "_") + "s")()[name + "s"]:
         own: str = item[name.replace("Security", "") + "Id"]
-        print("user" if own in made else "aws", f"ec2:{kind}/{own}")
+        if kind != "volume" or not item["Attachments"]:  # moto never says that one goes with its instance
+            print("user" if own in made else "aws", f"ec2:{kind}/{own}")
 for queue in "jobs", "forgotten":
     boto3.client("sqs").create_queue(QueueName=queue, tags={"a": "b"})
 `

@@ -121,7 +121,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	var out object
 	switch c.Action {
 	case "GetCallerIdentity":
-		fmt.Fprintf(w, `<GetCallerIdentityResponse><GetCallerIdentityResult><Account>%s</Account></GetCallerIdentityResult></GetCallerIdentityResponse>`, c.Account)
+		fmt.Fprintf(w, `<GetCallerIdentityResponse><GetCallerIdentityResult><Account>%[1]s</Account>
+			<Arn>arn:aws:iam::%[1]s:user/scanner</Arn></GetCallerIdentityResult></GetCallerIdentityResponse>`, c.Account)
 		return
 	case "LookupEvents":
 		out = s.lookupEvents(c, in)
