@@ -63,7 +63,7 @@ func answer(status int, body string, header ...string) http.HandlerFunc {
 	}
 }
 
-func sendTo(t rapid.TB, sink notify.Sink, rep *drift.Report) error {
+func sendTo(sink notify.Sink, rep *drift.Report) error {
 	n := notify.Notifier{Routes: []notify.Route{{Name: "r", Sink: sink}}, Contact: notify.Contact{OnCall: "<!subteam^S1>", RunbookURL: "https://wiki.test/?a&b|c"}}
 	return n.Send(context.Background(), rep)
 }
@@ -84,7 +84,7 @@ func TestWebhookIsSignedAndBounded(t *testing.T) {
 		url, requests := listen(t)
 		sink, err := notify.NewWebhook(url+"\n", secret, nil)
 		must(t, err)
-		must(t, sendTo(t, sink, rep))
+		must(t, sendTo(sink, rep))
 		r := <-requests
 		mac := hmac.New(sha256.New, []byte("the key"))
 		fmt.Fprintf(mac, "%s.%s.%s", r.header.Get("Webhook-Id"), r.header.Get("Webhook-Timestamp"), r.body)
@@ -116,7 +116,7 @@ func TestFailuresNeverQuoteTheURL(t *testing.T) {
 		url, requests := listen(t, test.replies...)
 		sink, err := notify.NewWebhook(url, alerttest.Canary, quick)
 		must(t, err)
-		err = sendTo(t, sink, rep)
+		err = sendTo(sink, rep)
 		if holds(t, fmt.Sprintf("%v %#[1]v %+v %#[2]v", err, sink), want); len(requests) != test.requests || strings.Contains(fmt.Sprint(err), "127.0.0.1") {
 			t.Errorf("%s: got %d requests and %v", want, len(requests), err)
 		}
@@ -138,7 +138,7 @@ func TestRetryAfter(t *testing.T) {
 		url, requests := listen(t, func(w http.ResponseWriter, r *http.Request) { answer(429, "", "Retry-After", header())(w, r) })
 		sink, err := notify.NewWebhook(url, "", quick)
 		must(t, err)
-		must(t, sendTo(t, sink, twoTargets(t)))
+		must(t, sendTo(sink, twoTargets(t)))
 		if first, second := <-requests, <-requests; second.at.Sub(first.at) < time.Second || string(first.body) != string(second.body) {
 			t.Errorf("tried again after %v with %s", second.at.Sub(first.at), second.body)
 		}
@@ -187,7 +187,7 @@ func TestSlackKeepsToItsLimits(t *testing.T) {
 	url, requests := listen(t)
 	sink, err := notify.NewSlack(url, nil)
 	must(t, err)
-	must(t, sendTo(t, sink, e.Scan(t.Context())))
+	must(t, sendTo(sink, e.Scan(t.Context())))
 	first, second := <-requests, <-requests
 	markup := checkSlack(t, first.body) + checkSlack(t, second.body)
 	if gap := second.at.Sub(first.at); gap < time.Second || strings.Count(markup, "Drift in") != 26 {
@@ -203,7 +203,7 @@ func TestHostileTextStaysTextInSlack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		sink, err := notify.NewSlack(url, nil)
 		must(t, err)
-		must(t, sendTo(t, sink, alerttest.Hostile(t)))
+		must(t, sendTo(sink, alerttest.Hostile(t)))
 		if markup := checkSlack(t, (<-requests).body); strings.Contains(markup, "evil") || strings.Contains(markup, "`") {
 			t.Fatalf("outside code: %s", markup)
 		}
