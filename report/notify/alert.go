@@ -37,8 +37,8 @@ type Alert struct {
 	Time   time.Time      `json:"time"`
 	Counts history.Counts `json:"counts"`
 	Contact
-	// Plan is the path or URL of the target's plan file, if one was kept.
-	Plan string `json:"plan,omitempty"`
+	// PlanURL is where the target's plan file is kept, if it is.
+	PlanURL string `json:"plan_url,omitempty"`
 	// Findings holds the news first, and then what else is open.
 	Findings []Finding `json:"findings"`
 }
@@ -80,7 +80,7 @@ func (a Alert) Open() bool { return a.Drifted || a.Failed }
 func (r Route) alert(t history.TargetChanges) Alert {
 	a := Alert{
 		Route: r.Name, Reminder: t.Reminder, Target: t.Target, Path: pathOf(t.Target), Region: t.Target.Labels["region"],
-		Time: t.ScannedAt.UTC(), Counts: t.Counts, Contact: r.Contact, Plan: t.Plan,
+		Time: t.ScannedAt.UTC(), Counts: t.Counts, Contact: r.Contact,
 	}
 	id := sha256.New()
 	fmt.Fprintf(id, "%q %q %q %d", r.Name, t.Target.Engine, t.Target.ID, t.LastDelivery.UnixNano())
