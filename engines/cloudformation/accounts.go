@@ -65,34 +65,46 @@ func refusedAt(scope string, err *drift.Error) entry { return entry{err: scoped(
 type door struct{ account, role string }
 
 // enter finds the accounts afresh, and gets into each once: by a profile, else
-// by one of the roles, else through the organization.
+// by one of the roles, else through the organization. The way that is taken
+// covers the regions of the others too.
 func (e *Engine) enter(ctx context.Context) []entry {
 	o := &e.opts
 	if len(o.Profiles) == 0 && len(o.Roles) == 0 && o.Organization == nil {
 		return []entry{{account: e.base}}
 	}
-	taken := map[string]bool{}
-	again := func(id string) bool {
-		was := taken[id]
-		taken[id] = true
+	regions := map[string][]string{}
+	again := func(id string, via *account) bool {
+		known, was := regions[id]
+		regions[id] = distinct(slices.Concat(known, via.regions))
 		return was
 	}
 	entries := inParallel(e.Concurrency(), o.Profiles, func(name string) entry { return e.enterProfile(ctx, name) })
-	entries = slices.DeleteFunc(entries, func(en entry) bool { return en.err == nil && again(en.id) })
-	if e.base.home() == "" && (len(o.Roles) > 0 || o.Organization != nil) {
-		return append(entries, refusedAt(noRegion, errNoRegion()))
+	entries = slices.DeleteFunc(entries, func(en entry) bool { return en.err == nil && again(en.id, en.account) })
+	doors, failures := e.doors(ctx)
+	doors = slices.DeleteFunc(doors, func(d door) bool { return again(d.account, e.base) })
+	entries = slices.Concat(entries, failures, inParallel(e.Concurrency(), doors, func(d door) entry { return e.enterRole(ctx, d) }))
+	for _, en := range entries {
+		if en.err == nil {
+			en.regions = regions[en.id]
+		}
 	}
+	return entries
+}
 
-	var doors []door
+// doors returns those of the roles, then those of the organization.
+func (e *Engine) doors(ctx context.Context) (doors []door, failures []entry) {
+	o := &e.opts
+	if e.base.home() == "" && (len(o.Roles) > 0 || o.Organization != nil) {
+		return nil, []entry{refusedAt(noRegion, errNoRegion())}
+	}
 	for _, role := range o.Roles {
 		doors = append(doors, door{roleARN.FindStringSubmatch(role)[1], role})
 	}
-	if o.Organization != nil {
-		members, failures := e.members(ctx)
-		doors, entries = append(doors, members...), append(entries, failures...)
+	if o.Organization == nil {
+		return doors, nil
 	}
-	doors = slices.DeleteFunc(doors, func(d door) bool { return again(d.account) })
-	return append(entries, inParallel(e.Concurrency(), doors, func(d door) entry { return e.enterRole(ctx, d) })...)
+	members, failures := e.members(ctx)
+	return append(doors, members...), failures
 }
 
 func (e *Engine) enterProfile(ctx context.Context, name string) entry {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 
 	"github.com/driftscan/driftscan/drift"
@@ -79,11 +80,14 @@ func TestTargetsTakeTurnsAmongAccounts(t *testing.T) {
 func TestProfiles(t *testing.T) {
 	c := newCloud(t, &cfntest.Options{AccountOf: func(key string) string { return map[string]string{"key-a": accountA}[key] }})
 	c.addIn(accountA, "app")
+	c.addIn(accountB, "app")
+	c.AddStack(cfntest.Stack{Account: accountA, Region: "eu-west-1", Name: "app", Resources: []cfntest.Resource{queue("A")}})
 	c.AddStack(cfntest.Stack{Account: accountB, Region: "eu-west-1", Name: "db", Resources: []cfntest.Resource{queue("A")}})
 	file := filepath.Join(t.TempDir(), "config")
 	if err := os.WriteFile(file, []byte(strings.Join([]string{
 		"[profile a]", "aws_access_key_id=key-a", "aws_secret_access_key=" + canary, "region=us-east-1",
 		"[profile again]", "aws_access_key_id=key-a", "aws_secret_access_key=" + canary,
+		"[profile a-eu]", "aws_access_key_id=key-a", "aws_secret_access_key=" + canary, "region=eu-west-1",
 		"[profile b]", "source_profile=a", "role_arn=" + roles(accountB)[0], "region=eu-west-1",
 		"[profile mfa]", "source_profile=a", "role_arn=" + roles(accountC)[0], "mfa_serial=x",
 	}, "\r\n")), 0o600); err != nil {
@@ -91,10 +95,23 @@ func TestProfiles(t *testing.T) {
 	}
 	t.Setenv("AWS_CONFIG_FILE", file)
 	t.Setenv("AWS_REGION", "")
-	c.opts.Profiles = []string{"a", "again", "b", "mfa", "typo"}
+	t.Setenv("AWS_ENDPOINT_URL_STS", c.URL)
+	c.opts.Profiles, c.opts.Roles = []string{"a", "again", "a-eu", "b", "mfa", "typo"}, roles(accountB)
 	rep := c.scan()
-	c.want(rep, inA+"app IN_SYNC: A=IN_SYNC", accountB+"/eu-west-1/db IN_SYNC: A=IN_SYNC", "profile:mfa UNKNOWN !configuration:", "profile:typo UNKNOWN !configuration:")
+	c.want(rep, accountA+"/eu-west-1/app IN_SYNC: A=IN_SYNC", inA+"app IN_SYNC: A=IN_SYNC",
+		accountB+"/eu-west-1/db IN_SYNC: A=IN_SYNC", inB+"app IN_SYNC: A=IN_SYNC",
+		"profile:mfa UNKNOWN !configuration:", "profile:typo UNKNOWN !configuration:")
 	wantNoText(t, c.output(rep), canary)
+}
+
+func TestAProfilesRoleIsAssumedAtTheEnginesEndpoint(t *testing.T) {
+	t.Parallel()
+	c := newCloud(t, nil)
+	role := stscreds.AssumeRoleOptions{Client: sts.New(sts.Options{})} // it is never called
+	c.engine().KeepEndpoint(&role)
+	if got := aws.ToString(role.Client.(*sts.Client).Options().BaseEndpoint); got != c.URL {
+		t.Errorf("got %q, want %q", got, c.URL)
+	}
 }
 
 func TestCredentialsRefreshDuringALongScan(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/internal/awscli"
 	"github.com/driftscan/driftscan/internal/claim"
 )
 
@@ -29,10 +30,10 @@ func additionOf(s claim.Scope, r *record, d drift.Difference) addition {
 	switch {
 	case r.Type == "AWS::EC2::SecurityGroup" && strings.HasPrefix(id, "sg-") && (list == "SecurityGroupIngress" || list == "SecurityGroupEgress"):
 		rule := ruleOf(asMap(element), list == "SecurityGroupEgress")
-		return addition{s.SecurityGroupRule(id, rule), "rule", revocation(id, rule)}
+		return addition{s.SecurityGroupRule(id, rule), "rule", awscli.RevokeRule(id, rule)}
 	case isIdentity && list == "Policies":
 		name := textOf(asMap(element)["PolicyName"])
-		return addition{s.InlinePolicy(kind, id, name), "inline policy", iamRemoval("delete", kind, id, "--policy-name="+name)}
+		return addition{s.InlinePolicy(kind, id, name), "inline policy", awscli.DeleteInlinePolicy(kind, id, name)}
 	case isIdentity && list == "ManagedPolicyArns":
 		return attachment(s, kind, id, textOf(element))
 	case r.Type == "AWS::IAM::ManagedPolicy" && listsHolders:
@@ -42,7 +43,7 @@ func additionOf(s claim.Scope, r *record, d drift.Difference) addition {
 }
 
 func attachment(s claim.Scope, kind claim.Identity, name, policyARN string) addition {
-	return addition{s.AttachedPolicy(kind, name, policyARN), "attachment", iamRemoval("detach", kind, name, "--policy-arn="+policyARN)}
+	return addition{s.AttachedPolicy(kind, name, policyARN), "attachment", awscli.DetachPolicy(kind, name, policyARN)}
 }
 
 // keyAdditions sets the keys of a record's differences, and returns their

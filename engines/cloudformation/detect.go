@@ -20,16 +20,19 @@ import (
 // A StackSet gives one result for each of its instances. It has one of its own
 // only if its detection could not be run, or it has no instance to report.
 func (e *Engine) Detect(ctx context.Context, t drift.Target) ([]drift.Result, error) {
+	return e.detect(ctx, t, nil)
+}
+
+func (e *Engine) detect(ctx context.Context, t drift.Target, f filter) ([]drift.Result, error) {
 	var results []drift.Result
-	switch w, err := e.resolve(ctx, t.ID); {
-	case err != nil:
+	if w, err := e.resolve(ctx, t.ID); err != nil {
 		results = []drift.Result{{Target: t, Error: err}}
-	case w.set != nil:
+	} else if w.filter = f; w.set != nil {
 		results = w.detectSet(ctx)
-	default:
+	} else {
 		results = w.visit(ctx, w.top)
-		for _, r := range results {
-			maps.Copy(r.Target.Labels, w.opts.tagLabels(w.top))
+		for i := range results {
+			results[i].Target = w.known.label(&w.opts, w.top, results[i].Target)
 		}
 		results[0].Target = t
 	}
@@ -46,12 +49,19 @@ func (e *Engine) Detect(ctx context.Context, t drift.Target) ([]drift.Result, er
 type walk struct {
 	*Engine
 	known  *estate
+	filter filter
 	client *region
 	top    stack
 	set    *stackSet
 
 	visited   sync.Map
 	templates templates
+}
+
+// isTarget reports whether the scan has a target of its own for a stack.
+func (w *walk) isTarget(s stack) bool {
+	listed, ok := w.known.targets[s.id()]
+	return ok && w.filter.keeps(w.known.label(&w.opts, listed, listed.target()))
 }
 
 // resolve also takes a target that another process listed.
@@ -100,8 +110,7 @@ func (w *walk) visit(ctx context.Context, s stack) []drift.Result {
 	nested := map[string]*[]drift.Result{}
 	descend := func() {
 		for _, child := range w.children(ctx, c) {
-			_, isTarget := w.known.targets[child.id()]
-			if _, seen := w.visited.LoadOrStore(child.arn, true); !seen && !isTarget {
+			if _, seen := w.visited.LoadOrStore(child.arn, true); !seen && !w.isTarget(child) {
 				results := new([]drift.Result)
 				nested[child.arn] = results
 				group.Go(func() { *results = w.visit(ctx, child) })

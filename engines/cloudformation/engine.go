@@ -34,7 +34,7 @@ type Engine struct {
 	pacers map[place]*pace.Pacer
 }
 
-var _ drift.Engine = (*Engine)(nil)
+var _ drift.SelectingEngine = (*Engine)(nil)
 
 // New returns an engine that calls AWS with cfg, as config.LoadDefaultConfig
 // returns it. The engine brings its own retryer. New makes no call: mistakes

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/internal/awsfailure"
 )
 
 var hints = map[drift.ErrorKind]string{
@@ -26,11 +26,6 @@ var hints = map[drift.ErrorKind]string{
 
 func failf(kind drift.ErrorKind, format string, args ...any) *drift.Error {
 	return drift.Errorf(kind, format, args...).WithHint(hints[kind])
-}
-
-var credentialCodes = []string{
-	"ExpiredToken", "ExpiredTokenException", "RequestExpired", "InvalidClientTokenId", "UnrecognizedClientException",
-	"SignatureDoesNotMatch", "InvalidSignatureException", "IncompleteSignature", "MissingAuthenticationToken", "AuthFailure",
 }
 
 // The drift calls model no errors, so their refusals are known only by text.
@@ -54,18 +49,6 @@ func refusal(err error, pattern *regexp.Regexp) []string {
 func hasCode(err error, codes ...string) bool {
 	api, ok := errors.AsType[smithy.APIError](err)
 	return ok && slices.Contains(codes, api.ErrorCode())
-}
-
-func isThrottle(err error) bool {
-	return err != nil && (retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool() ||
-		httpStatus(err) == http.StatusTooManyRequests)
-}
-
-func httpStatus(err error) int {
-	if reply, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && reply.Response != nil && reply.Response.Response != nil {
-		return reply.HTTPStatusCode()
-	}
-	return 0
 }
 
 // explain turns the error of a call into one that is fit for a report. AWS's
@@ -95,9 +78,10 @@ func (c *credentials) explain(ctx context.Context, region string, err error) *dr
 		e.Cause = errUnreachable
 		return e
 	}
+	status := awsfailure.HTTPStatus(err)
 	api, ok := errors.AsType[smithy.APIError](err)
-	if !ok && httpStatus(err) != 0 {
-		return failf(drift.ErrNetwork, "%s got a reply that is not from %s (HTTP %d)", action, service, httpStatus(err))
+	if !ok && status != 0 {
+		return failf(drift.ErrNetwork, "%s got a reply that is not from %s (HTTP %d)", action, service, status)
 	}
 	if !ok {
 		return failf(drift.ErrConfiguration, "%s could not be made: %s", action, secrets.Scrub(err.Error()))
@@ -105,15 +89,15 @@ func (c *credentials) explain(ctx context.Context, region string, err error) *dr
 
 	var e *drift.Error
 	switch code := secrets.Scrub(api.ErrorCode()); {
-	case slices.Contains(credentialCodes, code):
+	case awsfailure.IsBadCredentials(code):
 		e = failf(drift.ErrCredentials, "AWS rejected the credentials in %s as expired or invalid (%s)", region, code)
-	case strings.HasPrefix(code, "AccessDenied"), code == "OptInRequired":
+	case awsfailure.IsDenied(code):
 		denied := strings.ToLower(service) + ":" + action
 		if m := deniedAction.FindStringSubmatch(api.ErrorMessage()); m != nil {
 			denied = m[1]
 		}
 		e = failf(drift.ErrPermission, "access to %s is denied in %s", denied, region)
-	case isThrottle(err):
+	case awsfailure.IsThrottle(err):
 		e = failf(drift.ErrThrottled, "%s was throttled on every attempt", action)
 	case refusal(err, noSuchStack) != nil:
 		e = failf(drift.ErrNotFound, "the stack does not exist in %s", region)
@@ -127,10 +111,10 @@ func (c *credentials) explain(ctx context.Context, region string, err error) *dr
 		return errNotDelegated()
 	case refusal(err, malformedName) != nil:
 		e = errMalformedName()
-	case httpStatus(err) > http.StatusInternalServerError:
-		e = failf(drift.ErrNetwork, "%s failed: %s is unavailable (HTTP %d)", action, service, httpStatus(err))
+	case status > http.StatusInternalServerError:
+		e = failf(drift.ErrNetwork, "%s failed: %s is unavailable (HTTP %d)", action, service, status)
 	default:
-		e = failf(drift.ErrRead, "%s failed with %s (HTTP %d)", action, code, httpStatus(err)).
+		e = failf(drift.ErrRead, "%s failed with %s (HTTP %d)", action, code, status).
 			WithHint("AWS's message may quote a secret and is left out. CloudTrail has it, as does the same call from the AWS CLI.")
 	}
 	e.Cause = &smithy.GenericAPIError{Code: secrets.Scrub(api.ErrorCode()), Message: e.Message, Fault: api.ErrorFault()}

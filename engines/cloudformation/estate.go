@@ -19,16 +19,17 @@ type estate struct {
 	sets    map[string]*stackSet
 	// children holds nested stacks by their parent's ARN.
 	children map[string][]stack
+	// setOf holds, by a stack's ARN, the StackSet that it is an instance of.
+	setOf map[string]*stackSet
 }
 
 // arrange picks the stacks that are targets. A nested stack that outlived its
 // parent is one, since nothing else leads to it.
 func (e *estate) arrange(o *Options, listings []*listing) {
-	e.targets, e.children = map[string]stack{}, map[string][]stack{}
-	inSet := map[string]bool{}
+	e.targets, e.children, e.setOf = map[string]stack{}, map[string][]stack{}, map[string]*stackSet{}
 	for _, set := range e.sets {
 		for _, s := range set.stacks {
-			inSet[s.arn] = true
+			e.setOf[s.arn] = set
 		}
 	}
 	for _, l := range listings {
@@ -45,7 +46,7 @@ func (e *estate) arrange(o *Options, listings []*listing) {
 			}
 		}
 		for _, s := range selected {
-			if !inSet[s.arn] {
+			if e.setOf[s.arn] == nil {
 				e.add(s)
 			} else if !o.SkipNested && !slices.ContainsFunc(l.named, func(named stack) bool { return named.arn == s.arn }) {
 				e.add(e.children[s.arn]...) // a StackSet's detection does not go into them
@@ -65,6 +66,16 @@ func (e *estate) add(stacks ...stack) {
 	}
 }
 
+// label gives t the labels that the target top hands to its nested stacks. A stack
+// that is nested in an instance has those of the StackSet.
+func (e *estate) label(o *Options, top stack, t drift.Target) drift.Target {
+	if set := e.setOf[top.parent]; set != nil {
+		return set.label(t)
+	}
+	maps.Copy(t.Labels, o.tagLabels(top))
+	return t
+}
+
 func (e *estate) isNested(s stack) bool { return e.children[s.parent] != nil }
 
 func (e *estate) hasTargetIn(account string) bool {
@@ -79,17 +90,19 @@ func (e *estate) hasTargetIn(account string) bool {
 // list takes a stack from each place in turn. In the order of their ids, all the
 // stacks being checked would share one rate limit while the other places idled.
 // StackSets come first, as they take longest.
-func (e *estate) list(o *Options) []drift.Target {
+func (e *estate) list(o *Options, f filter) []drift.Target {
 	var targets []drift.Target
 	turn, taken := map[string]int{}, map[string]int{}
 	for _, id := range slices.Sorted(maps.Keys(e.targets)) {
-		t := e.targets[id].target()
-		maps.Copy(t.Labels, o.tagLabels(e.targets[id]))
-		taken[path.Dir(id)]++
-		targets, turn[id] = append(targets, t), taken[path.Dir(id)]
+		if t := e.label(o, e.targets[id], e.targets[id].target()); f.keeps(t) {
+			taken[path.Dir(id)]++
+			targets, turn[id] = append(targets, t), taken[path.Dir(id)]
+		}
 	}
 	for _, set := range e.sets {
-		targets = append(targets, set.target())
+		if slices.ContainsFunc(set.parts, f.keeps) || len(set.parts) == 0 && f.keeps(set.target()) {
+			targets = append(targets, set.target())
+		}
 	}
 	slices.SortFunc(targets, func(a, b drift.Target) int {
 		return cmp.Or(turn[a.ID]-turn[b.ID], strings.Compare(a.ID, b.ID))

@@ -1,6 +1,13 @@
 package cloudformation
 
-import "time"
+import (
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+)
+
+// KeepEndpoint is what the engine does to the STS client of a profile.
+func (e *Engine) KeepEndpoint(role *stscreds.AssumeRoleOptions) { e.keepEndpoint(role) }
 
 // SetReplyTimeout must be called before the engine is used.
 func (e *Engine) SetReplyTimeout(d time.Duration) { e.replyTimeout = d }

@@ -18,11 +18,10 @@ func (op *operation) result(ctx context.Context, instance types.StackInstanceSum
 	at := place{aws.ToString(instance.Account), aws.ToString(instance.Region)}
 	s, deployed := parseStack(aws.ToString(instance.StackId))
 	if !deployed {
-		t := drift.Target{Engine: engineName, ID: op.set.id() + "#" + at.account + "/" + at.region, Labels: map[string]string{"account": at.account, "region": at.region}}
-		return drift.Result{Target: op.set.label(t), Notes: []string{"The instance has no stack, so nothing of it is deployed."}}
+		return drift.Result{Target: op.set.part(instance), Notes: []string{"The instance has no stack, so nothing of it is deployed."}}
 	}
 	if state := instance.StackInstanceStatus; state != nil && state.DetailedStatus == types.StackInstanceDetailedStatusSkippedSuspendedAccount {
-		return drift.Result{Target: op.set.label(s.target()), Notes: []string{"The instance's account is suspended, so nothing of it can be checked."}}
+		return drift.Result{Target: op.set.part(instance), Notes: []string{"The instance's account is suspended, so nothing of it can be checked."}}
 	}
 
 	opts := op.opts

@@ -19,6 +19,7 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/driftscan/driftscan/internal/awsfailure"
 	"github.com/driftscan/driftscan/internal/pace"
 )
 
@@ -84,7 +85,7 @@ func (paced) ID() string { return "driftscan.Pace" }
 func (p paced) HandleFinalize(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (out middleware.FinalizeOutput, metadata middleware.Metadata, err error) {
 	ended := p.Do(ctx, func() bool {
 		out, metadata, err = next.HandleFinalize(ctx, in)
-		return isThrottle(err)
+		return awsfailure.IsThrottle(err)
 	})
 	return out, metadata, cmp.Or(ended, err)
 }
@@ -102,7 +103,7 @@ func newRetryer(opts *Options) aws.Retryer {
 		// scan had been throttled a hundred times.
 		o.RateLimiter = ratelimit.None
 		o.Retryables = append(o.Retryables, retry.IsErrorRetryableFunc(func(err error) aws.Ternary {
-			if isThrottle(err) || errors.Is(err, io.ErrUnexpectedEOF) { // the second is a reply cut short
+			if awsfailure.IsThrottle(err) || errors.Is(err, io.ErrUnexpectedEOF) { // the second is a reply cut short
 				return aws.TrueTernary
 			}
 			return aws.UnknownTernary

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/drift"
-	"github.com/driftscan/driftscan/internal/claim"
 	"github.com/driftscan/driftscan/internal/shellquote"
 )
 
@@ -130,31 +129,4 @@ func (r *region) topOf(ctx context.Context, s stack) *stack {
 		}
 	}
 	return &s
-}
-
-// The equals signs keep a name that starts with a hyphen from being read as an option.
-func iamRemoval(verb string, kind claim.Identity, name, policy string) []string {
-	return []string{"iam", fmt.Sprintf("%s-%s-policy", verb, kind), fmt.Sprintf("--%s-name=%s", kind, name), policy}
-}
-
-func revocation(groupID string, rule claim.Rule) []string {
-	list, member := "IpRanges", "CidrIp"
-	switch {
-	case strings.HasPrefix(rule.Peer, "sg-"):
-		list, member = "UserIdGroupPairs", "GroupId"
-	case strings.HasPrefix(rule.Peer, "pl-"):
-		list, member = "PrefixListIds", "PrefixListId"
-	case strings.Contains(rule.Peer, ":"):
-		list, member = "Ipv6Ranges", "CidrIpv6"
-	}
-	ports := ""
-	if slices.Contains([]string{"tcp", "udp", "icmp", "icmpv6"}, rule.Protocol) {
-		ports = fmt.Sprintf(`"FromPort":%d,"ToPort":%d,`, rule.From, rule.To)
-	}
-	action := "revoke-security-group-ingress"
-	if rule.Egress {
-		action = "revoke-security-group-egress"
-	}
-	permissions := fmt.Sprintf(`[{"IpProtocol":%q,%s%q:[{%q:%q}]}]`, rule.Protocol, ports, list, member, rule.Peer)
-	return []string{"ec2", action, "--group-id", groupID, "--ip-permissions", permissions}
 }

@@ -29,6 +29,8 @@ type stackSet struct {
 	selected  bool
 	// stacks are those of its instances. They are not targets of their own.
 	stacks []stack
+	// parts are the targets of its instances' results.
+	parts []drift.Target
 }
 
 func (s *stackSet) id() string {
@@ -43,6 +45,15 @@ func (s *stackSet) label(t drift.Target) drift.Target {
 	t.Labels["stack_set"] = s.name
 	maps.Copy(t.Labels, s.tagLabels)
 	return t
+}
+
+// part returns the target of an instance's result.
+func (s *stackSet) part(instance types.StackInstanceSummary) drift.Target {
+	if st, deployed := parseStack(aws.ToString(instance.StackId)); deployed {
+		return s.label(st.target())
+	}
+	account, region := aws.ToString(instance.Account), aws.ToString(instance.Region)
+	return s.label(drift.Target{Engine: engineName, ID: s.id() + "#" + account + "/" + region, Labels: map[string]string{"account": account, "region": region}})
 }
 
 func (l *listing) listSets(ctx context.Context, r *region, o *Options, as types.CallAs) *drift.Error {
@@ -99,6 +110,7 @@ func (e *Engine) describeSet(ctx context.Context, s *stackSet) *drift.Error {
 	}
 	instances, err := s.instances(ctx, r, &e.opts)
 	for _, instance := range instances {
+		s.parts = append(s.parts, s.part(instance))
 		if st, ok := parseStack(aws.ToString(instance.StackId)); ok {
 			s.stacks = append(s.stacks, st)
 		}

@@ -50,13 +50,13 @@ func (w *walk) detectSet(ctx context.Context) []drift.Result {
 	instances = slices.DeleteFunc(instances, func(instance types.StackInstanceSummary) bool {
 		s, _ := parseStack(aws.ToString(instance.StackId))
 		present[s.id()] = true
-		return w.known.targets[s.id()].arn != ""
+		return w.isTarget(s) || !w.filter.keeps(w.set.part(instance))
 	})
 	results := inParallel(instancesAtOnce, instances, func(instance types.StackInstanceSummary) drift.Result { return op.result(ctx, instance) })
 	for _, s := range w.set.stacks {
-		if !present[s.id()] && w.known.targets[s.id()].arn == "" {
+		if t := w.set.label(s.target()); !present[s.id()] && !w.isTarget(s) && w.filter.keeps(t) {
 			gone := failf(drift.ErrBusy, "the instance left the StackSet during the scan")
-			results = append(results, drift.Result{Target: w.set.label(s.target()), Error: gone})
+			results = append(results, drift.Result{Target: t, Error: gone})
 		}
 	}
 	if len(results) == 0 {

@@ -20,7 +20,10 @@ import (
 //
 // Beside the targets that it found, it returns a [*drift.Error] for each account
 // or region that could not be listed, and for each name or glob that fits nothing.
-func (e *Engine) Targets(ctx context.Context) ([]drift.Target, error) {
+func (e *Engine) Targets(ctx context.Context) ([]drift.Target, error) { return e.discover(ctx, nil) }
+
+// discover remembers all that it finds, since scans with other filters share the engine.
+func (e *Engine) discover(ctx context.Context, f filter) ([]drift.Target, error) {
 	if err := e.opts.validate(); err != nil {
 		return nil, err
 	}
@@ -43,7 +46,7 @@ func (e *Engine) Targets(ctx context.Context) ([]drift.Target, error) {
 
 	e.estate.Store(found)
 	e.forgetPlaces(d.listings)
-	return found.list(&e.opts), errors.Join(d.errs...)
+	return found.list(&e.opts, f), errors.Join(d.errs...)
 }
 
 func (e *Engine) forgetPlaces(keep []*listing) {

@@ -25,6 +25,8 @@ func (c *check) takeAll(d *detection) {
 }
 
 // madeGood reports whether later runs have supplied all that a detection lacked.
+// Drift on a resource that was read in part stays a failure too: a rule or a claim
+// could otherwise make it IN_SYNC.
 func (c *check) madeGood(d *detection) bool {
 	for id := range d.failures {
 		if c.records[id] == nil {
@@ -32,7 +34,7 @@ func (c *check) madeGood(d *detection) bool {
 		}
 	}
 	return d.status == types.StackDriftDetectionStatusDetectionFailed && (len(d.failures) > 0 || c.redone) &&
-		len(c.addresses(func(r *record) bool { return r.Failed() })) == 0
+		len(c.addresses(func(r *record) bool { return r.Failed() || r.partlyRead })) == 0
 }
 
 // conclude holds the rows against the summary of the detection. The rows

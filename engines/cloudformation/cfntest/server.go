@@ -160,6 +160,7 @@ func (s *Server) Env() []string {
 	return []string{
 		"AWS_ENDPOINT_URL=" + s.URL,
 		"AWS_ENDPOINT_URL_CLOUDFORMATION=" + s.URL,
+		"AWS_ENDPOINT_URL_STS=" + s.URL, // the SDK assumes a profile's role without looking at AWS_ENDPOINT_URL
 		"AWS_REGION=" + s.opts.Region,
 		"AWS_ACCESS_KEY_ID=" + AccessKeyID,
 		"AWS_SECRET_ACCESS_KEY=" + SecretAccessKey,
