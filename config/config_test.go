@@ -95,7 +95,7 @@ func TestAnchorsAndValues(t *testing.T) {
 
 func TestMistakesNameTheLineAndTheFix(t *testing.T) {
 	t.Parallel()
-	const rule = "ignore:\n  - reason: r\n    "
+	const rule, stacks = "ignore:\n  - reason: r\n    ", "cloudformation: {stacks: a}\n"
 	for text, want := range map[string]string{
 		"\nignores: []":                               `f:2: unknown key "ignores" / Did you mean "ignore"?`,
 		"fail-on: high":                               `f:1: unknown key "fail-on" / Did you mean "fail_on"?`,
@@ -106,6 +106,7 @@ func TestMistakesNameTheLineAndTheFix(t *testing.T) {
 		"terraform: {reads_per_second: NaN}":          `f:1: "NaN" is not a rate`,
 		"terraform:\n  env:\n    A:":                  `f:3: the value is empty`,
 		"terraform:\n  workspaces: {a}":               `f:2: a single value is expected here / .*starts with \* or {`,
+		stacks + "terraform: {exclude: b}":            `f:1: there are settings that choose roots, and no paths / Add paths`,
 		"cloudformation: {roles: a}":                  `f:1: there are accounts, and nothing to scan`,
 		"cloudformation:\n  organization: {units: a}": `f:2: the organization has no role`,
 		"fail_on: hihg":                               `f:1: unknown value "hihg" / Did you mean "high"?`,

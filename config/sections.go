@@ -35,6 +35,9 @@ func (d *decoder) config(n ast.Node, c *Config) {
 			}
 		},
 	})
+	if tf := c.Terraform; len(c.TerraformPaths()) == 0 && len(tf.Include)+len(tf.Exclude)+len(tf.PathPatterns)+len(tf.Refs)+len(tf.Overrides) > 0 {
+		d.fail(n, "Add paths: . under terraform. A file that names stacks scans only the paths that it names.", "there are settings that choose roots, and no paths")
+	}
 }
 
 // matchFields returns the keys that all rules have, together with a rule's own.
