@@ -88,7 +88,7 @@ resource "aws_secretsmanager_secret_policy" "db" {
 func TestARootAndAStackExcuseEachOther(t *testing.T) {
 	t.Parallel()
 	root := testenv.NewRoot(t, sandbox.Terraform, testenv.Files{"main.tf": sharedRoot, "stack.tf": madeForTheStack, "stack/main.tf": stackModule})
-	root.Env["AWS_ENDPOINT_URL"] = testenv.Moto(t)
+	sandbox.SendAWSTo(root.Env, testenv.Moto(t))
 	root.Init()
 	root.Apply()
 	root.Run("state", "rm", "-backup=-", "module.stack")

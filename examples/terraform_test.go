@@ -103,7 +103,7 @@ terraform {
 	}))
 	defer aws.Close()
 	profile := writeFile(t, "[profile audit]\naws_access_key_id = audit-key\naws_secret_access_key = "+canary)
-	p := shellIn(root).with("AWS_ENDPOINT_URL="+aws.URL, "AWS_CONFIG_FILE="+profile).run(t, 1, "driftscan scan --profile audit")
+	p := shellIn(root).with("AWS_ENDPOINT_URL="+aws.URL, "AWS_ENDPOINT_URL_STS="+aws.URL, "AWS_CONFIG_FILE="+profile).run(t, 1, "driftscan scan --profile audit")
 	if calls.Load() == 0 {
 		t.Errorf("the backend was not called by %s", p)
 	}

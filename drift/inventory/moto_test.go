@@ -47,7 +47,7 @@ for queue in "jobs", "forgotten":
 func TestAgainstMoto(t *testing.T) {
 	t.Parallel()
 	endpoint, env := testenv.Moto(t), testenv.Env(t)
-	env["AWS_ENDPOINT_URL"] = endpoint
+	sandbox.SendAWSTo(env, endpoint)
 	cmd := exec.CommandContext(t.Context(), testenv.Need(t, sandbox.Python), "-I", "-c", populate)
 	cmd.Env = sandbox.Environ(env)
 	out, err := cmd.CombinedOutput()

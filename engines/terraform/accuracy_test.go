@@ -35,7 +35,7 @@ type corpus struct {
 func awsRoot(t *testing.T, files testenv.Files) *testenv.Root {
 	t.Helper()
 	root := testenv.NewRoot(t, sandbox.Terraform, files)
-	root.Env["AWS_ENDPOINT_URL"] = testenv.Moto(t)
+	sandbox.SendAWSTo(root.Env, testenv.Moto(t))
 	return root
 }
 

@@ -72,7 +72,7 @@ func TestS3StateIsOnlyRead(t *testing.T) {
 			settings = append(settings, "use_path_style = true", "use_lockfile = true", "skip_requesting_account_id = true")
 		}
 		root := testenv.NewRoot(t, binary, testenv.Files{"main.tf": testenv.RequireFake + backendBlock("s3", settings...) + thing("a")})
-		root.Env["AWS_ENDPOINT_URL"] = bucket.url
+		sandbox.SendAWSTo(root.Env, bucket.url)
 		root.Init()
 		root.Apply()
 		mentions(t, bucket.takeWrites(), "PUT /"+name+"/app")

@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"slices"
 	"time"
+
+	"github.com/driftscan/driftscan/internal/sandbox"
 )
 
 // A benchmark prints its own lines.
@@ -122,7 +124,7 @@ func latency(ctx context.Context, e *estate) error {
 		proxy.ServeHTTP(rw, r)
 	}))
 	defer slow.Close()
-	w.env["AWS_ENDPOINT_URL"] = slow.URL
+	sandbox.SendAWSTo(w.env, slow.URL)
 	if _, err := w.each(ctx, 2, initArgs); err != nil {
 		return err
 	}

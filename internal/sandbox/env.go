@@ -30,7 +30,7 @@ func Env(home, awsEndpoint string) (map[string]string, error) {
 	if err := os.WriteFile(cliConfig, text, 0o600); err != nil {
 		return nil, err
 	}
-	return map[string]string{
+	env := map[string]string{
 		"PATH":           filepath.Dir(terraform) + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"HOME":           home,
 		"XDG_CACHE_HOME": filepath.Join(home, ".cache"),
@@ -48,9 +48,16 @@ func Env(home, awsEndpoint string) (map[string]string, error) {
 		"AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
 		"AWS_REGION":                  "us-east-1",
 		"AWS_DEFAULT_REGION":          "us-east-1",
-		"AWS_ENDPOINT_URL":            awsEndpoint,
 		"AWS_EC2_METADATA_DISABLED":   "true",
-	}, nil
+	}
+	SendAWSTo(env, awsEndpoint)
+	return env, nil
+}
+
+// SendAWSTo points every AWS call at an endpoint. STS needs a variable of its own,
+// since the SDK assumes a profile's role without looking at AWS_ENDPOINT_URL.
+func SendAWSTo(env map[string]string, endpoint string) {
+	env["AWS_ENDPOINT_URL"], env["AWS_ENDPOINT_URL_STS"] = endpoint, endpoint
 }
 
 // Environ returns env in the form that exec.Cmd takes. It leaves out what is

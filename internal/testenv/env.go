@@ -9,8 +9,8 @@ import (
 	"github.com/driftscan/driftscan/internal/sandbox"
 )
 
-// Env returns a fresh [sandbox.Env] with a temporary HOME. Its AWS_ENDPOINT_URL
-// is a loopback server that refuses every call; set it to Moto's URL to use AWS.
+// Env returns a fresh [sandbox.Env] with a temporary HOME. Its AWS endpoint is a
+// loopback server that refuses every call; [sandbox.SendAWSTo] Moto's URL to use AWS.
 func Env(t testing.TB) map[string]string {
 	t.Helper()
 	Need(t, sandbox.Terraform)
