@@ -18,7 +18,8 @@ type estateRoot struct {
 	labels    map[string]string
 	overrides []override // those that apply, or may to some workspace
 	ref       string
-	export    *export // nil in the working tree
+	export    *export   // nil in the working tree
+	unplaced  *unplaced // nil unless it is a unit that may declare a target
 }
 
 // labelsIn returns a copy of the labels, with the workspace unless it is anyWorkspace.

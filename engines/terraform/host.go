@@ -68,7 +68,7 @@ func (s *session) startHost(ctx context.Context) error {
 	}
 	err := group.Wait()
 	if err == nil {
-		s.host, err = host.Start(ctx, s.cli.Group.Dir, providers, s.engine.pacer)
+		s.host, err = host.Start(ctx, s.cli.Group.Sockets, providers, s.engine.pacer)
 	}
 	return err
 }

@@ -109,7 +109,7 @@ func TestEachConfigurationHasItsOwnProcess(t *testing.T) {
 func TestSameNamesInOtherRegionsAndAccounts(t *testing.T) {
 	t.Parallel()
 	top := testenv.NewRoot(t, sandbox.Terraform, nil)
-	top.Env["AWS_ENDPOINT_URL"] = testenv.Moto(t)
+	sandbox.SendAWSTo(top.Env, testenv.Moto(t))
 	place := func(alias, account, region string) string {
 		return fmt.Sprintf(`
 			provider "aws" {
@@ -231,6 +231,18 @@ func TestInDoubtTheRootTakesThePlainRoute(t *testing.T) {
 			mentions(t, s.log, tc.why)
 		})
 	}
+}
+
+func TestATemporaryFolderTooLongForASocket(t *testing.T) {
+	root := testenv.Applied(t, sandbox.Terraform, thing("a"))
+	temp := filepath.Join(t.TempDir(), strings.Repeat("x", 110))
+	check(t, os.Mkdir(temp, 0o700))
+	t.Setenv("TMPDIR", temp)
+	root.Env["TMPDIR"] = temp
+	hosted := scanOnce(t, root, terraform.Options{})
+	hosted.sawReads(t, 1)
+	expect(t, hosted.results[0], noError, outcomes{"fake_thing.a": inSync})
+	expect(t, scanOnce(t, root, terraform.Options{NoProviderHost: true}).results[0], noError, outcomes{"fake_thing.a": inSync})
 }
 
 func TestAnUnmetConstraintFailsAsInTerraform(t *testing.T) {

@@ -20,8 +20,8 @@ func (s *session) invocation(workspace string) remedy.Invocation {
 	v := remedy.Invocation{
 		Binary: s.cli.Binary.Name(), Dir: dir, Workspace: workspace, Ref: s.root.ref,
 		VarFiles: s.ownFiles(s.settings.varFiles), BackendFiles: s.ownFiles(s.settings.backendFiles),
-		InitTakesVariables: s.cli.EarlyVariables || s.cli.Binary.IsTofu,
-		BackendSettings:    slices.Sorted(maps.Keys(s.settings.backend)),
+		InitTakesVariables: s.cli.EarlyVariables || s.cli.Binary.IsTofu, IsTofu: s.cli.Binary.IsTofu,
+		BackendSettings: slices.Sorted(maps.Keys(s.settings.backend)),
 	}
 	if names := s.binaryNames(); len(names) == 1 {
 		v.Binary = names[0]

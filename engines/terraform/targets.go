@@ -1,8 +1,10 @@
 package terraform
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/terraform/internal/addr"
@@ -41,22 +43,66 @@ func (s *session) excuseTargets(results []drift.Result) {
 	}
 }
 
-// checkTargets returns an error for each address that none of several roots declares.
+// checkTargets returns an error for each address that none of several roots
+// declares. With units among them, it leaves that to their scans.
 func (e *Engine) checkTargets(found []estateRoot) []error {
-	// The code of a unit is not known until Terragrunt has run.
-	if len(e.opts.Targets) == 0 || len(found) < 2 || slices.ContainsFunc(found, func(root estateRoot) bool { return root.IsUnit }) {
+	if len(e.opts.Targets) == 0 || len(found) < 2 {
 		return nil
 	}
-	missing := slices.Clone(e.opts.Targets)
-	for _, root := range found {
+	u := &unplaced{targets: slices.Clone(e.opts.Targets), awaited: map[string]bool{}}
+	for i, root := range found {
+		if root.IsUnit {
+			u.awaited[root.ID], found[i].unplaced = true, u
+			continue
+		}
 		module, _ := config.Load(root.Dir) // the root's own scan reports a broken file
-		missing = slices.DeleteFunc(missing, func(target string) bool { return declares(module, target) })
+		u.strike(module)
 	}
 	var errs []error
-	for _, target := range missing {
-		errs = append(errs, scoped(target, drift.Errorf(drift.ErrNotFound, "no root declares the target %s", target)))
+	if len(u.awaited) == 0 {
+		for _, target := range u.targets {
+			errs = append(errs, scoped(target, errUndeclared(target)))
+		}
 	}
 	return errs
+}
+
+func errUndeclared(target string) *drift.Error {
+	return drift.Errorf(drift.ErrNotFound, "no root declares the target %s", target)
+}
+
+// unplaced holds the addresses that no root is known to declare. The code of a
+// unit is not known until Terragrunt has run.
+type unplaced struct {
+	mu      sync.Mutex
+	targets []string
+	awaited map[string]bool // the ids of units
+	// last is the unit that reports what is left, also when it is tried again.
+	last string
+}
+
+func (u *unplaced) strike(module *config.Module) {
+	u.targets = slices.DeleteFunc(u.targets, func(target string) bool { return declares(module, target) })
+}
+
+// settle takes in the code of a unit that was scanned. For the last unit, it
+// returns a failure for each address that is left.
+func (u *unplaced) settle(s *session) (failures []drift.Result) {
+	if u == nil || s.unit.setup.Dir == "" || s.module == nil {
+		return nil
+	}
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.strike(s.module)
+	if delete(u.awaited, s.root.ID); len(u.awaited) == 0 {
+		u.last = cmp.Or(u.last, s.root.ID)
+	}
+	if u.last == s.root.ID {
+		for _, target := range u.targets {
+			failures = append(failures, drift.Result{Target: drift.Target{Engine: Name, ID: target}, Error: errUndeclared(target)})
+		}
+	}
+	return failures
 }
 
 // declares reports whether the module has the resource or the call with which an address starts.

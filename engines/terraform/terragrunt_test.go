@@ -91,6 +91,10 @@ func TestTerragruntUnitsWithADependency(t *testing.T) {
 	expect(t, results[1], noError, outcomes{"fake_thing.base": inSync})
 	same(t, "hooks that ran", ranHooks(), nil)
 
+	mistyped := scanOnce(t, estate, terraform.Options{Targets: []string{"fake_thing.base", "fake_thing.typo"}}).results
+	same(t, "ids", idsOf(mistyped), []string{"fake_thing.typo", "live/app", "live/base"})
+	expectRefusal(t, mistyped[0], drift.ErrNotFound, "no root declares the target fake_thing.typo")
+
 	hooked := scanOnce(t, estate, terraform.Options{Include: []string{"live/app"}, TerragruntHooks: true})
 	mentions(t, hooked.log, "planned through the provider host")
 	same(t, "a step took the plain route", strings.Contains(hooked.log, "plain route"), false)
@@ -102,6 +106,34 @@ func TestTerragruntUnitsWithADependency(t *testing.T) {
 	expectRefusal(t, results[0], drift.ErrNoState, "the dependency base has no outputs")
 	expectRefusal(t, results[1], drift.ErrNoState, "has no state")
 	expectRefusal(t, results[2], drift.ErrConfiguration, "Call to unknown function (terragrunt.hcl:4)")
+	same(t, "the mode of a root that failed early", results[2].Mode, drift.ModeRefresh)
+}
+
+func TestTerragruntPathsIntoTheCheckoutLeadToTheCopy(t *testing.T) {
+	t.Parallel()
+	estate := testenv.NewRoot(t, sandbox.Terraform, testenv.Files{
+		"base/terragrunt.hcl": "", "base/main.tf": testenv.RequireFake + thing("a") + `output "id" { value = fake_thing.a.id }`,
+	})
+	base := estate.Sub("base")
+	base.Init()
+	base.Apply()
+	link := filepath.Join(t.TempDir(), "link")
+	check(t, os.Symlink(estate.Dir, link))
+	estate.Write(testenv.Files{
+		"app/main.tf": testenv.RequireFake + thing("a"), "app/terraform.tfstate": contentsOf(t, base.Dir, "terraform.tfstate"),
+		"hook.hcl":   fmt.Sprintf("terraform {\n before_hook \"h\" {\n commands = [\"plan\"]\n execute = [\"touch\", \"%s/ran\"]\n}\n}", estate.Dir),
+		"shared.hcl": `dependency "base" { config_path = "base" }`,
+		"app/terragrunt.hcl": fmt.Sprintf(`
+			include "hook" { path = "%[2]s/hook.hcl" }
+			locals {
+				top    = %[1]q
+				shared = read_terragrunt_config("%[1]s/shared.hcl")
+			}
+			dependency "base" { config_path = "${local.top}/base" }
+			inputs = { a = dependency.base.outputs.id, b = local.shared.dependency.base.outputs.id }`, estate.Dir, link),
+	})
+	estate.Commit("main")
+	expect(t, scanOnce(t, estate, terraform.Options{Include: []string{"app"}}).results[0], noError, outcomes{"fake_thing.a": inSync})
 }
 
 func TestTerragruntEvaluatesEachWorkspace(t *testing.T) {
@@ -140,7 +172,7 @@ func TestTerragruntBootstrapsNoBackend(t *testing.T) {
 		"missing/terragrunt.hcl": include, "missing/main.tf": "",
 		"needy/terragrunt.hcl": include + "dependency \"d\" {\n  config_path = \"../missing\"\n}\ninputs = { a = dependency.d.outputs.a }", "needy/main.tf": "",
 	})
-	estate.Env["AWS_ENDPOINT_URL"] = bucket.url
+	sandbox.SendAWSTo(estate.Env, bucket.url)
 	terragruntApply(t, estate, "there")
 	mentions(t, bucket.takeWrites(), "PUT /there/state")
 

@@ -53,8 +53,10 @@ func (v view) Detect(ctx context.Context, target drift.Target) ([]drift.Result, 
 	}
 	defer v.release(s.root.export)
 	results := s.scan(ctx)
+	results = append(results, s.root.unplaced.settle(s)...)
 	var errs []error
 	for i := range results {
+		results[i].Mode = v.opts.Mode
 		s.secrets.ScrubResult(&results[i])
 		if results[i].Error != nil {
 			errs = append(errs, results[i].Error)

@@ -18,7 +18,7 @@ func (s *session) scanWorkspace(ctx context.Context, workspace string) drift.Res
 	s.cli.Workspace = workspace
 	state, err := s.state(ctx)
 	if err != nil {
-		return drift.Result{Mode: s.engine.opts.Mode, Error: drift.AsError(err)}
+		return drift.Result{Error: drift.AsError(err)}
 	}
 	s.cli.Large = len(state.Objects) > largeState
 	in := records.Input{
@@ -48,7 +48,6 @@ func (s *session) scanWorkspace(ctx context.Context, workspace string) drift.Res
 			withdrawChanges(&result)
 		}
 	}
-	result.Mode = s.engine.opts.Mode
 	s.addSources(result.Resources)
 	if state.Lineage != "" {
 		result.State = &drift.State{Lineage: state.Lineage, Serial: state.Serial, Digest: digestOf(state)}

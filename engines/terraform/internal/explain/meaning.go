@@ -82,6 +82,8 @@ func respelt(name, s string) string {
 		}
 	case name == "protocol" || name == "ip_protocol":
 		return claim.Rule{Protocol: s}.Canonical().Protocol
+	case strings.Contains(name, "security_group") && groupWithAccount.MatchString(s):
+		return groupWithAccount.ReplaceAllString(s, "$1")
 	case hostName.MatchString(name):
 		return strings.ToLower(strings.TrimSuffix(s, "."))
 	case caselessName.MatchString(name), strings.HasPrefix(s, "/subscriptions/"):

@@ -51,6 +51,8 @@ func TestSpellings(t *testing.T) {
 		"a time":              {"", one("aws_x", `'start_time':'2030-01-01T01:00:00+01:00'`, `'start_time':'2030-01-01T00:00:00Z'`)},
 		"an id and its ARN":   {"", one("aws_x", `'kms_key_id':'k'`, key+`111111111111:key/k'`)},
 		"another account's":   {"NOT_EQUAL kms_key_id", one("aws_x", `'kms_key_id':'k'`, key+`222222222222:key/k'`)},
+		"a group's account":   {"", one("aws_x", `'security_group_id':'sg-1'`, `'security_group_id':'111111111111/sg-1'`)},
+		"another group":       {"NOT_EQUAL security_group_id", one("aws_x", `'security_group_id':'sg-1'`, `'security_group_id':'111111111111/sg-2'`)},
 		"shuffled ids":        {"", one("aws_x", `'subnet_ids':['a','b']`, `'subnet_ids':['b','a']`)},
 		"shuffled layers":     {"NOT_EQUAL layers", one("aws_x", `'layers':['a','b']`, `'layers':['b','a']`)},
 		"a zero in a block":   {"", one("aws_x", `'rule':[{'a':1,'b':null},{'a':2,'b':null}]`, `'rule':[{'a':1,'b':0},{'a':2,'b':false}]`)},
@@ -115,5 +117,9 @@ func TestTheGeneralRule(t *testing.T) {
 		"the relative is gone":    {"ADD security_rule", []res{parent, child("a", ports).deleted()}},
 		"an unrelated type":       {"ADD security_rule", []res{parent, child("a", ports).with(func(r *res) { r.typ = "azurerm_flow_log" })}},
 		"two changes at one time": {"NOT_EQUAL peer", []res{linked("1", "2"), linked("2", "1")}},
+		"only the same service": {"ADD lambda_config", []res{
+			{typ: "aws_cognito_user_pool", before: `'arn':` + arnP, after: `'lambda_config':[{'pre_token_generation':'f'}]`},
+			{typ: "aws_lambda_permission", before: `'function_name':'f','source_arn':` + arnP},
+		}},
 	}.check(t)
 }

@@ -102,7 +102,11 @@ func isAbout(o *object, own attrs, parentType, attribute string, value any) bool
 		return true
 	}
 	parentWords := strings.Split(parentType, "_")
-	ownWords := slices.DeleteFunc(strings.Split(o.Type, "_"), func(w string) bool { return slices.Contains(parentWords, w) })
+	ownWords := strings.Split(o.Type, "_")
+	if len(ownWords) > 2 && ownWords[0] == "aws" {
+		ownWords = ownWords[2:] // the name of a service says nothing: a Lambda permission is no lambda_config
+	}
+	ownWords = slices.DeleteFunc(ownWords, func(w string) bool { return slices.Contains(parentWords, w) })
 	return sharesWord(attribute, strings.Join(ownWords, "_"))
 }
 

@@ -15,6 +15,8 @@ var (
 	referenceName = regexp.MustCompile(`(?:^|[_.])(?:key_id|key|key_arn|function_name|cluster|task_definition|role|instance_profile|secret_id|event_bus_name|replicate_source_db)$`)
 	// unorderedName: lists whose order says nothing, and which an API may shuffle.
 	unorderedName = regexp.MustCompile(`(?:^|_)(?:ids|arns|cidrs|cidr_blocks|availability_zones|security_groups|subnets|members|actions)$|^name_servers$`)
+	// groupWithAccount is how the provider writes a security group, unless it knows that the account is its own.
+	groupWithAccount = regexp.MustCompile(`^\d{12}/(sg-[0-9a-f]+)$`)
 	// googleAPI is the part of a self link that a relative name lacks.
 	googleAPI = regexp.MustCompile(`^https://(?:www|compute)\.googleapis\.com/compute/(?:v1|beta)/`)
 

@@ -74,8 +74,8 @@ func (l Launch) environment() tfcli.Env {
 	return l.Env.With(tfcli.Env{
 		"TF_PLUGIN_MAGIC_COOKIE":   "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
 		"PLUGIN_PROTOCOL_VERSIONS": "5,6",
-		"PLUGIN_UNIX_SOCKET_DIR":   l.Group.Dir,
-		"TMPDIR":                   l.Group.Dir,
+		"PLUGIN_UNIX_SOCKET_DIR":   l.Group.Sockets,
+		"TMPDIR":                   l.Group.Sockets,
 		// By default a provider formats every log line, for Terraform to drop.
 		"TF_LOG": "off", "TF_LOG_SDK": "off", "TF_LOG_SDK_PROTO": "off", "TF_LOG_SDK_FRAMEWORK": "off",
 		"TF_LOG_SDK_HELPER_SCHEMA": "off", "TF_LOG_SDK_MUX": "off",

@@ -2,10 +2,14 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"runtime"
 	"time"
 )
 
@@ -18,20 +22,33 @@ const Grace = 2 * time.Second
 type Group struct {
 	// Dir has the mode 0700.
 	Dir string
+	// Sockets is Dir, or where that path is too long for a socket, another such folder.
+	Sockets string
 
 	watchdog watchdog
 }
 
+// maxSocketDir leaves room for a provider's socket, whose path holds about 104 bytes.
+const maxSocketDir = 80
+
 // NewGroup makes a group whose folder is in parent, or if that is "", in the
 // system's temporary folder.
 func NewGroup(parent string) (*Group, error) {
-	dir, err := os.MkdirTemp(parent, "driftscan-")
+	parent, err := filepath.Abs(cmp.Or(parent, os.TempDir())) // its programs run in other folders
 	if err != nil {
 		return nil, err
 	}
-	g := &Group{Dir: dir}
-	if err := g.watchdog.start(dir); err != nil {
-		return nil, errors.Join(err, os.Remove(dir))
+	g := &Group{}
+	if g.Dir, err = os.MkdirTemp(parent, "driftscan-"); err != nil {
+		return nil, err
+	}
+	if g.Sockets = g.Dir; len(g.Dir) > maxSocketDir && runtime.GOOS != "windows" {
+		if g.Sockets, err = os.MkdirTemp("/tmp", "driftscan-"); err != nil {
+			return nil, errors.Join(fmt.Errorf("the path of %s is too long for a socket: %w", parent, err), g.remove())
+		}
+	}
+	if err := g.watchdog.start(g.Dir, g.Sockets); err != nil {
+		return nil, errors.Join(err, g.remove())
 	}
 	return g, nil
 }
@@ -48,5 +65,7 @@ func (g *Group) Command(ctx context.Context, path string, args ...string) *exec.
 // Close kills what is still running and removes the folder.
 func (g *Group) Close() error {
 	g.watchdog.killAll()
-	return os.RemoveAll(g.Dir)
+	return g.remove()
 }
+
+func (g *Group) remove() error { return errors.Join(os.RemoveAll(g.Dir), os.RemoveAll(g.Sockets)) }

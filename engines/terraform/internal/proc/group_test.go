@@ -6,7 +6,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/driftscan/driftscan/engines/terraform/internal/proc"
@@ -14,7 +16,11 @@ import (
 )
 
 func TestCloseEndsWhatIgnoresAnInterrupt(t *testing.T) {
-	group, err := proc.NewGroup(t.TempDir())
+	long := filepath.Join(t.TempDir(), strings.Repeat("x", 100))
+	if err := os.Mkdir(long, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	group, err := proc.NewGroup(long)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -24,7 +30,9 @@ func TestCloseEndsWhatIgnoresAnInterrupt(t *testing.T) {
 		t.Fatal(err)
 	}
 	testenv.AwaitExit(t, pid)
-	if _, err := os.Stat(group.Dir); !errors.Is(err, fs.ErrNotExist) {
-		t.Errorf("the folder is still there: %v", err)
+	for _, dir := range []string{group.Dir, group.Sockets} {
+		if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("%s is still there: %v", dir, err)
+		}
 	}
 }

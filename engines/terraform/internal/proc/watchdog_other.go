@@ -11,7 +11,7 @@ import (
 // and nothing cleans up after the death of this process.
 type watchdog struct{}
 
-func (*watchdog) start(string) error { return nil }
+func (*watchdog) start(_, _ string) error { return nil }
 
 func (*watchdog) adopt(cmd *exec.Cmd) {
 	cmd.Cancel = func() error {

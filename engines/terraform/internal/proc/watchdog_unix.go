@@ -13,10 +13,10 @@ import (
 type watchdog struct{ cmd *exec.Cmd }
 
 // SIGHUP stops Terraform from writing while the folder is removed, and spares the shell.
-const watchdogScript = `trap '' HUP INT TERM; read -r _; kill -s HUP 0; rm -rf -- "$1"; kill -s KILL 0`
+const watchdogScript = `trap '' HUP INT TERM; read -r _; kill -s HUP 0; rm -rf -- "$@"; kill -s KILL 0`
 
-func (w *watchdog) start(dir string) error {
-	w.cmd = exec.Command("/bin/sh", "-c", watchdogScript, "driftscan-watchdog", dir)
+func (w *watchdog) start(dir, sockets string) error {
+	w.cmd = exec.Command("/bin/sh", "-c", watchdogScript, "driftscan-watchdog", dir, sockets)
 	w.cmd.Env = []string{"PATH=" + os.Getenv("PATH")}
 	w.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if _, err := w.cmd.StdinPipe(); err != nil { // cmd keeps it open until Wait

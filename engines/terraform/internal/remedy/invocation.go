@@ -20,6 +20,8 @@ type Invocation struct {
 	VarFiles, BackendFiles []string
 	// InitTakesVariables is set if init may need VarFiles too.
 	InitTakesVariables bool
+	// IsTofu is set for OpenTofu, which may need VarFiles to open the state.
+	IsTofu bool
 	// BackendSettings and Env name what the scan was given. No step holds their values.
 	BackendSettings, Env []string
 }
@@ -40,6 +42,13 @@ func (v Invocation) operation(target string, arguments ...string) string {
 		arguments = append(arguments, "-target="+target)
 	}
 	return v.command(arguments...)
+}
+
+func (v Invocation) untaint(address string) string {
+	if !v.IsTofu { // Terraform refuses -var-file here
+		v.VarFiles = nil
+	}
+	return v.command(slices.Concat([]string{"untaint"}, flags("-var-file=", v.VarFiles), []string{address})...)
 }
 
 // preparation returns the steps that come before any other Terraform command.

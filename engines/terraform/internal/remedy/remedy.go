@@ -107,7 +107,7 @@ func (w *writer) modified() {
 	}
 	if w.Tainted {
 		w.Accept = append(w.Accept, drift.Step{
-			Text: "Remove the taint, or the next apply replaces the resource.", Command: w.command("untaint", w.Address),
+			Text: "Remove the taint, or the next apply replaces the resource.", Command: w.untaint(w.Address),
 		})
 	}
 }

@@ -96,6 +96,16 @@ func TestARefreshDoesNotAcceptAStrayElement(t *testing.T) {
 	}
 }
 
+func TestOnlyTofuUntaintsWithVariables(t *testing.T) {
+	for isTofu, want := range map[bool]string{true: "untaint -var-file=key.tfvars x.a", false: "untaint x.a"} {
+		v := plain
+		v.VarFiles, v.IsTofu = []string{"key.tfvars"}, isTofu
+		if got := v.untaint("x.a"); got != prefix+want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestNoInitLeavesOutABackendSetting(t *testing.T) {
 	v := plain
 	v.Ref, v.Env, v.BackendSettings = "main", []string{"AWS_PROFILE"}, []string{"key"}

@@ -108,7 +108,7 @@ func (c *Copy) copy(path string, entry fs.DirEntry) error {
 		if err != nil {
 			return err
 		}
-		return os.WriteFile(c.place(path), disarm(text, path, c.hooks), 0o600)
+		return os.WriteFile(c.place(path), c.reroute(disarm(text, path, c.hooks), path), 0o600)
 	}
 	return copyFile(path, c.place(path), info.Mode().Perm()|0o600)
 }

@@ -12,6 +12,8 @@ import (
 
 var armed = regexp.MustCompile(`(?:before|after|error)_hook|mock_outputs|terraform_binary|download_dir|\bengine\b`)
 
+const unsafeFile = "this file cannot be made safe, so whatever reads it must fail"
+
 // disarm takes from a Terragrunt file what could write outside the copy, get
 // past the stand-in, or put made-up values in place of a dependency's outputs.
 // Every line keeps its number.
@@ -20,7 +22,7 @@ func disarm(text []byte, path string, hooks bool) []byte {
 		return text
 	}
 	if strings.HasSuffix(path, ".json") {
-		return []byte("this file cannot be made safe, so whatever reads it must fail")
+		return []byte(unsafeFile)
 	}
 	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	file, diags := hclsyntax.ParseConfig(text, path, hcl.InitialPos)

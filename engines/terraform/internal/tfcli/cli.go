@@ -43,15 +43,10 @@ type CLI struct {
 // DataDir returns the commands' TF_DATA_DIR.
 func (c *CLI) DataDir() string { return cmp.Or(c.dataDir, filepath.Join(c.Group.Dir, "data")) }
 
-// maxTempDir leaves room for a provider's socket, whose path holds about 104 bytes.
-const maxTempDir = 80
-
 // Environment returns the variables that Terraform, and so a provider, gets.
 func (c *CLI) Environment() Env {
 	env := c.Env.With(Env{"TF_DATA_DIR": c.DataDir(), "PWD": c.Dir})
-	if len(c.Group.Dir) <= maxTempDir {
-		env["TMPDIR"] = c.Group.Dir // a killed program leaves its temporary files here
-	}
+	env["TMPDIR"] = c.Group.Sockets // a provider listens there, and a killed program leaves its files
 	if env["GOGC"] == "" && !c.Large {
 		env["GOGC"] = "400" // these are short-lived Go programs, which allocate much as they start
 	}
