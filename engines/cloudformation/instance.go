@@ -20,14 +20,18 @@ func (op *operation) result(ctx context.Context, instance types.StackInstanceSum
 	if !deployed {
 		return drift.Result{Target: op.set.part(instance), Notes: []string{"The instance has no stack, so nothing of it is deployed."}}
 	}
-	if state := instance.StackInstanceStatus; state != nil && state.DetailedStatus == types.StackInstanceDetailedStatusSkippedSuspendedAccount {
-		return drift.Result{Target: op.set.part(instance), Notes: []string{"The instance's account is suspended, so nothing of it can be checked."}}
-	}
 
 	opts := op.opts
 	opts.SkipNested = true // the detection does not go into nested stacks
 	c := &check{stack: s, opts: &opts, client: op.client, templates: &op.templates, records: map[string]*record{}}
 	c.described = true
+	if state := instance.StackInstanceStatus; state != nil && state.DetailedStatus == types.StackInstanceDetailedStatusSkippedSuspendedAccount {
+		// Without records, the resources would look gone, and a strict scan would pass.
+		c.listDeclared(op.template, &detection{})
+		c.skipAll(drift.ReasonUnsupported)
+		c.partial, c.notes = true, []string{"The instance's account is suspended, so nothing of it can be checked."}
+		return op.finished(c)
+	}
 	d := op.detection(ctx, c, at, instance)
 	t, unread := op.templateOf(ctx, c, at, instance)
 	op.templates.put(c.arn, t, unread)
@@ -43,6 +47,10 @@ func (op *operation) result(ctx context.Context, instance types.StackInstanceSum
 		c.partial = true
 		c.notes = append(c.notes, "Only the resources that were checked are listed.")
 	}
+	return op.finished(c)
+}
+
+func (op *operation) finished(c *check) drift.Result {
 	result := c.result()
 	result.Target = op.set.label(result.Target)
 	return result

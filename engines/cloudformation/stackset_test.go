@@ -34,7 +34,7 @@ func TestStackSetGivesOneResultPerInstance(t *testing.T) {
 		baseA+" UNKNOWN !permission: A=not_reached B=not_reached U=not_reached",
 		baseB+" DRIFTED: A=IN_SYNC B=MODIFIED U=unsupported",
 		baseC+" DRIFTED: A=DELETED B=IN_SYNC U=unsupported",
-		"500000000000/us-east-1/StackSet-base NOT_CHECKED:")
+		"500000000000/us-east-1/StackSet-base NOT_CHECKED: A=unsupported B=unsupported U=unsupported")
 	wantText(t, c.output(rep), "/DelaySeconds", "stack_set:base")
 	wantNoText(t, c.output(rep), canary)
 	c.wantCalls(start, 0)
