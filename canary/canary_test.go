@@ -13,6 +13,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+
 	"github.com/driftscan/driftscan/canary"
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/cloudformation"
@@ -125,6 +129,39 @@ func TestItSaysWhyNot(t *testing.T) {
 				t.Errorf("got %v after the writes %q, want %q after %q", err, tr.cloud.Writes(), tc.says, tc.writes)
 			}
 		})
+	}
+}
+
+func TestTheTagGoesAfterARetry(t *testing.T) {
+	t.Parallel()
+	type answer struct {
+		carriedOut bool
+		status     int
+		code       string
+	}
+	for action, answers := range map[string][]answer{
+		"TagResources":   {{true, http.StatusServiceUnavailable, "InternalServiceException"}, {false, http.StatusBadRequest, "ExpiredTokenException"}},
+		"UntagResources": {{false, http.StatusBadRequest, "ConcurrentModificationException"}},
+	} {
+		tr := newTrial(t)
+		tr.Config.Retryer = func() aws.Retryer { return retry.AddWithMaxBackoffDelay(retry.NewStandard(), time.Millisecond) }
+		tr.Config.HTTPClient = smithyhttp.ClientDoFunc(func(req *http.Request) (*http.Response, error) {
+			if !strings.HasSuffix(req.Header.Get("X-Amz-Target"), "."+action) || len(answers) == 0 {
+				return http.DefaultClient.Do(req)
+			}
+			next := answers[0]
+			if answers = answers[1:]; next.carriedOut {
+				if resp, err := http.DefaultClient.Do(req); err == nil {
+					_ = resp.Body.Close()
+				}
+			}
+			reply := httptest.NewRecorder()
+			http.Error(reply, fmt.Sprintf(`{"__type": %q}`, next.code), next.status)
+			return reply.Result(), nil
+		})
+		if _, err := tr.Run(t.Context()); tr.cloud.Writes() != setAndRemoved || len(answers) > 0 {
+			t.Errorf("%s: the writes are %q, with %v", action, tr.cloud.Writes(), err)
+		}
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -12,6 +14,7 @@ import (
 	tagging "github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi"
 	"github.com/aws/aws-sdk-go-v2/service/resourcegroupstaggingapi/types"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/driftscan/driftscan/drift"
@@ -81,12 +84,20 @@ func (t *tag) read(ctx context.Context) (value string, isSet bool, err error) {
 func (t *tag) set(ctx context.Context) error {
 	writeCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeLimit)
 	defer cancel()
-	out, err := t.client.TagResources(writeCtx, &tagging.TagResourcesInput{ResourceARNList: []string{t.arn}, Tags: map[string]string{TagKey: t.value}})
-	if t.needsRemove = !isRefusal(err); err == nil {
-		err = refusal(out.FailedResourcesMap)
-		t.needsRemove = !isRefusal(err)
+	requests := 0
+	counted := func(o *tagging.Options) {
+		client := o.HTTPClient
+		o.HTTPClient = smithyhttp.ClientDoFunc(func(req *http.Request) (*http.Response, error) {
+			requests++
+			return client.Do(req)
+		})
 	}
-	if err != nil {
+	out, err := t.client.TagResources(writeCtx, &tagging.TagResourcesInput{ResourceARNList: []string{t.arn}, Tags: map[string]string{TagKey: t.value}}, counted)
+	if err == nil {
+		err = refusal(out.FailedResourcesMap)
+	}
+	// The refusal of a retry says nothing about the request before it.
+	if t.needsRemove = !isRefusal(err) || requests > 1; err != nil {
 		return failure("tag:TagResources", err)
 	}
 	// If it never shows, the scan will say whether that matters.
@@ -140,10 +151,13 @@ type statusError interface {
 	HTTPStatusCode() int
 }
 
+// passing matches the codes that have a status of 400, and yet ask for another try.
+var passing = regexp.MustCompile(`(?i)throttl|ConcurrentModification|TooManyRequests|RequestLimitExceeded|OperationAborted`)
+
 // isRefusal reports whether AWS surely did nothing, and would not on another try.
 func isRefusal(err error) bool {
 	status, ok := errors.AsType[statusError](err)
-	return ok && status.HTTPStatusCode()/100 == 4 && !strings.Contains(strings.ToLower(err.Error()), "throttl")
+	return ok && status.HTTPStatusCode()/100 == 4 && !passing.MatchString(err.Error())
 }
 
 func failure(action string, err error) *drift.Error {
