@@ -77,6 +77,17 @@ func TestFormatsSayTheSame(t *testing.T) {
 	}
 }
 
+func TestAShardSaysThatItIsOne(t *testing.T) {
+	whole, shard := sample(), sample()
+	shard.Scope = &drift.Scope{Shard: drift.Shard{Index: 1, Count: 4}}
+	for _, name := range []string{"text", "markdown", "github", "github-summary", "sarif", "junit", "html"} {
+		wantIn(t, written(t, name, shard), "1/4", "merge")
+		if strings.Contains(written(t, name, whole), "shard") {
+			t.Errorf("a whole scan is called a shard in %s", name)
+		}
+	}
+}
+
 func TestInvalidBytesLeaveValidText(t *testing.T) {
 	rep := scanned(true, root("a\xff", resource("b\xff", drift.Modified, add("c\xff", "d\xff"))))
 	for _, format := range report.Formats() {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 // GitHub's limits for one step.
@@ -93,19 +94,19 @@ func (a *annotator) add(level string, at drift.Source, title string, body lines)
 		return
 	}
 	a.used[level]++
-	properties := "title=" + commandProperty.Replace(shortened(title, maxTitle))
+	properties := "title=" + commandProperty.Replace(safetext.Clip(title, maxTitle))
 	if at.File != "" {
-		properties += ",file=" + commandProperty.Replace(inert(at.File))
+		properties += ",file=" + commandProperty.Replace(safetext.Inert(at.File))
 		if at.Line > 0 {
 			properties += ",line=" + strconv.Itoa(at.Line)
 		}
 	}
 	// The log shows only the message, so that has the title too.
-	message := shortened(title, maxMessage/4)
+	message := safetext.Clip(title, maxMessage/4)
 	for _, line := range body {
 		if len(message)+len(line) > maxMessage-50 {
 			if !strings.HasPrefix(line, commandStart) { // half a command is worse than none
-				message += "\n" + shortened(line, max(maxMessage-50-len(message), 4))
+				message += "\n" + safetext.Clip(line, max(maxMessage-50-len(message), 4))
 			}
 			message += "\n(the rest is in the full report)"
 			break
@@ -113,12 +114,4 @@ func (a *annotator) add(level string, at drift.Source, title string, body lines)
 		message += "\n" + line
 	}
 	fmt.Fprintf(a.out, "::%s %s::%s\n", level, properties, commandData.Replace(message))
-}
-
-// shortened returns at most size bytes of valid text.
-func shortened(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	return strings.ToValidUTF8(text[:size-3], "") + "..."
 }

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 var (
@@ -100,14 +101,14 @@ func HTML(w io.Writer, rep *drift.Report) error {
 	var unread []*drift.Resource
 	for _, t := range targets {
 		unread = append(unread, t.unread...)
-		p.Targets = append(p.Targets, htmlTarget{inert(targetName(t.Target)), inert(t.Target.Engine), targetCounts(t.Result), t.asideLines().String(), t.verdict})
+		p.Targets = append(p.Targets, htmlTarget{safetext.Inert(targetName(t.Target)), safetext.Inert(t.Target.Engine), targetCounts(t.Result), t.asideLines().String(), t.verdict})
 		if t.unrecorded() > 0 {
 			p.Planned = append(p.Planned, t.unrecordedText())
 		}
 	}
 	for _, group := range grouped(unread, func(r *drift.Resource) drift.Reason { return r.Reason }) {
 		reason := group[0].Reason
-		p.Reasons = append(p.Reasons, htmlReason{inert(string(reason)), reasonTexts[reason], len(group), reason.IsFailure()})
+		p.Reasons = append(p.Reasons, htmlReason{safetext.Inert(string(reason)), reasonTexts[reason], len(group), reason.IsFailure()})
 	}
 	return pageTemplate().Execute(w, p)
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 // An htmlRow is a resource for assets/page.js, which draws only the rows in view.
@@ -62,7 +63,7 @@ func htmlRows(targets []target, findings []finding) []htmlRow {
 
 func newHTMLRow(target int, res *drift.Resource) htmlRow {
 	view := viewResource(res)
-	row := htmlRow{Target: target, Address: inert(res.Address), About: inert(strings.Join(view.about(), "  ")), Source: inert(view.place()), Status: res.Status}
+	row := htmlRow{Target: target, Address: safetext.Inert(res.Address), About: safetext.Inert(strings.Join(view.about(), "  ")), Source: safetext.Inert(view.place()), Status: res.Status}
 	if res.Status.Drifted() {
 		row.Severity = view.severity()
 	} else if res.Status != drift.InSync {
@@ -73,7 +74,7 @@ func newHTMLRow(target int, res *drift.Resource) htmlRow {
 	}
 	for _, d := range view.changes {
 		for _, c := range d.Changes {
-			row.Changes = append(row.Changes, htmlChange{Mark: c.Mark, Name: inert(strings.TrimSpace(c.Name + " " + c.At)), Expected: inert(c.From), Actual: inert(c.To)})
+			row.Changes = append(row.Changes, htmlChange{Mark: c.Mark, Name: safetext.Inert(strings.TrimSpace(c.Name + " " + c.At)), Expected: safetext.Inert(c.From), Actual: safetext.Inert(c.To)})
 		}
 		var notes lines
 		notes.paragraph("withheld: ", d.Withheld)
@@ -93,7 +94,7 @@ func newHTMLRow(target int, res *drift.Resource) htmlRow {
 		if d.Ignored {
 			label = "muted"
 		}
-		row.Muted = append(row.Muted, htmlLine{Label: label, Text: inert(suppressedText(res, d) + " (" + d.Why + ")")})
+		row.Muted = append(row.Muted, htmlLine{Label: label, Text: safetext.Inert(suppressedText(res, d) + " (" + d.Why + ")")})
 	}
 	for _, remedy := range view.remedies() {
 		for _, step := range remedy.steps {

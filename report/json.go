@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 // JSON writes every record of the report, as docs/report.schema.json describes.
@@ -33,7 +34,7 @@ func writeIndented(w io.Writer, document any) error {
 
 // inertJSON returns the same JSON in a form that no terminal or CI log obeys, and ends the line.
 func inertJSON(data []byte) []byte {
-	return append(escapeHidden(logCommand.ReplaceAll(data, []byte(`#\u0023$1`))), '\n')
+	return append(escapeHidden(safetext.LogCommand.ReplaceAll(data, []byte(`#\u0023$1`))), '\n')
 }
 
 // escapeHidden escapes what encoding/json lets through to a terminal, such as
@@ -43,7 +44,7 @@ func escapeHidden(data []byte) []byte {
 	for {
 		// U+FFFD is escaped as well, because that is how an invalid byte was
 		// written before the report was read back.
-		i := bytes.IndexFunc(data, func(r rune) bool { return r > '~' && (isHidden(r) || r == utf8.RuneError) })
+		i := bytes.IndexFunc(data, func(r rune) bool { return r > '~' && (safetext.IsHidden(r) || r == utf8.RuneError) })
 		if i < 0 && out == nil {
 			return data
 		} else if i < 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 type junitCounts struct {
@@ -56,7 +57,7 @@ func JUnit(w io.Writer, rep *drift.Report) error {
 	}
 	all := junitSuites{Name: "driftscan", Seconds: rep.FinishedAt.Sub(rep.StartedAt).Seconds()}
 	add := func(name string, cases []junitCase, out lines) {
-		suite := junitSuite{Name: inert(name), Timestamp: rep.StartedAt.UTC().Format("2006-01-02T15:04:05"), Cases: cases, Out: junitOutput(out)}
+		suite := junitSuite{Name: safetext.Inert(name), Timestamp: rep.StartedAt.UTC().Format("2006-01-02T15:04:05"), Cases: cases, Out: junitOutput(out)}
 		for i, c := range cases {
 			cases[i].Class = suite.Name
 			suite.count(c)
@@ -66,6 +67,9 @@ func JUnit(w io.Writer, rep *drift.Report) error {
 			}
 		}
 		all.Suites = append(all.Suites, suite)
+	}
+	if note := shardNote(rep); note != "" {
+		add("shard", []junitCase{{Name: "(other shards)", Skipped: &junitProblem{Message: note}}}, nil)
 	}
 	if rep.Error != nil || len(rep.RuleNotices) > 0 {
 		add("driftscan", junitError(rep.Error), noticeLines(rep.RuleNotices))
@@ -105,18 +109,18 @@ func junitError(err *drift.Error) []junitCase {
 	}
 	var text lines
 	text.failure(err)
-	return []junitCase{{Name: "(scan)", Error: &junitProblem{inert(err.Message), inert(string(err.Kind)), text.String()}}}
+	return []junitCase{{Name: "(scan)", Error: &junitProblem{safetext.Inert(err.Message), safetext.Inert(string(err.Kind)), text.String()}}}
 }
 
 func junitResource(t target, r resourceView) junitCase {
-	c := junitCase{Name: inert(r.Address), File: inert(r.Source.File), Line: r.Source.Line}
+	c := junitCase{Name: safetext.Inert(r.Address), File: safetext.Inert(r.Source.File), Line: r.Source.Line}
 	switch {
 	case r.Status.Drifted():
 		c.Failure = &junitProblem{r.title(t), string(r.Status), r.lines().String()}
 	case r.Status == drift.InSync:
 		c.Out = junitOutput(r.lines())
 	default:
-		problem := &junitProblem{Message: inert(strings.TrimSuffix(string(r.Reason)+": "+reasonTexts[r.Reason], ": ")), Text: r.lines().String()}
+		problem := &junitProblem{Message: safetext.Inert(strings.TrimSuffix(string(r.Reason)+": "+reasonTexts[r.Reason], ": ")), Text: r.lines().String()}
 		if r.Failed() {
 			c.Error = problem
 		} else {

@@ -1,13 +1,13 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"math"
 	"strings"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 const (
@@ -46,7 +46,7 @@ func Markdown(w io.Writer, rep *drift.Report, opts *Options) error {
 	}
 	heading := "Not checked, muted and noted"
 	for _, t := range targets {
-		if aside := t.asideLines(); len(aside) > 0 && doc.add(headingIf(heading != "", heading)+"In "+code(targetName(t.Target))+":\n\n"+fenced("text", aside)) {
+		if aside := t.asideLines(); len(aside) > 0 && doc.add(headingIf(heading != "", heading)+"In "+safetext.Code(targetName(t.Target))+":\n\n"+fenced("text", aside)) {
 			heading = ""
 		}
 	}
@@ -95,7 +95,7 @@ func (m *markdown) table(targets []target) {
 	}
 	table := "| Target | Status | Resources |\n|---|---|---|\n"
 	for i, t := range targets {
-		name := strings.ReplaceAll(code(targetName(t.Target)), "|", `\x7c`) // a pipe ends a cell, also in code
+		name := strings.ReplaceAll(safetext.Code(targetName(t.Target)), "|", `\x7c`) // a pipe ends a cell, also in code
 		row := fmt.Sprintf("| %s | %s | %s |\n", name, t.verdict, targetCounts(t.Result))
 		if i == maxTableRows || len(table)+len(row)+50 > m.room {
 			table += fmt.Sprintf("| and %d more | | |\n", len(targets)-i)
@@ -108,10 +108,10 @@ func (m *markdown) table(targets []target) {
 
 func markdownFinding(f finding) string {
 	view := viewResource(f.Resource)
-	text := fmt.Sprintf("**%s** · %s %s in %s", view.severity(), code(view.Address), view.verb(), code(targetName(f.target.Target)))
+	text := fmt.Sprintf("**%s** · %s %s in %s", view.severity(), safetext.Code(view.Address), view.verb(), safetext.Code(targetName(f.target.Target)))
 	for _, part := range append(view.about(), view.place()) {
 		if part != "" {
-			text += " · " + code(part)
+			text += " · " + safetext.Code(part)
 		}
 	}
 	text += "\n\n" + fenced("diff", view.findingLines())
@@ -130,26 +130,6 @@ func headingIf(isFirst bool, title string) string {
 		return ""
 	}
 	return "### " + title + "\n\n"
-}
-
-// code returns a code span that text cannot end.
-func code(text string) string {
-	text = cmp.Or(inert(text), " ")
-	run, longest := 0, 0
-	for _, r := range text {
-		if run++; r != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	if longest >= 8 { // parsers give up on a very long delimiter
-		text, longest = strings.ReplaceAll(text, "`", `\x60`), 0
-	}
-	if longest > 0 {
-		text = " " + text + " "
-	}
-	ticks := strings.Repeat("`", longest+1)
-	return ticks + text + ticks
 }
 
 // fenced returns a code block. No line can end it, since none starts with foreign text.

@@ -2,13 +2,14 @@ package report
 
 import (
 	"bufio"
-	"fmt"
 	"io"
 	"iter"
 	"os"
 	"strings"
 
 	"golang.org/x/term"
+
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 // A style holds the parameters of an SGR sequence.
@@ -36,7 +37,6 @@ type span struct {
 const (
 	defaultWidth = 100
 	minWidth     = 40
-	maxSpan      = 4000 // columns; the rest is cut, with a note
 	// gutter starts every continued line, so that no text can pass for a line
 	// of the report's own.
 	gutter = "| "
@@ -85,7 +85,7 @@ func terminalWidth(w io.Writer) (width int, isTerminal bool) {
 func (p *page) line(indent int, spans ...span) {
 	p.indent = indent
 	for _, s := range spans {
-		p.flow(s.style, cut(s.text))
+		p.flow(s.style, safetext.Cut(s.text))
 	}
 	p.newline()
 }
@@ -108,7 +108,7 @@ func (p *page) paragraph(indent int, label span, message string) {
 // messageLines yields the lines of a message that are not blank.
 func messageLines(message string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for line := range strings.Lines(cut(message)) {
+		for line := range strings.Lines(safetext.Cut(message)) {
 			if line = strings.TrimRight(line, " \t\r\n"); line != "" && !yield(strings.ReplaceAll(line, "\t", "  ")) {
 				return
 			}
@@ -116,18 +116,10 @@ func messageLines(message string) iter.Seq[string] {
 	}
 }
 
-func cut(text string) string {
-	end := fit(text, maxSpan)
-	if end == len(text) {
-		return text
-	}
-	return fmt.Sprintf("%s... (%d more bytes are in the JSON report)", text[:end], len(text)-end)
-}
-
 func (p *page) flow(s style, text string) {
-	text = escaped(text)
+	text = safetext.Escaped(text)
 	for {
-		end := fit(text, p.width-p.column)
+		end := safetext.Fit(text, p.width-p.column)
 		if end == len(text) {
 			p.put(s, text)
 			return
@@ -155,12 +147,12 @@ func (p *page) flow(s style, text string) {
 // mayBreakBefore reports whether the first word of text fits on a continued line.
 func (p *page) mayBreakBefore(text string) bool {
 	word, _, _ := strings.Cut(text, " ")
-	return columns(word) <= p.width-p.indent-len(gutter)
+	return safetext.Columns(word) <= p.width-p.indent-len(gutter)
 }
 
 // The writer keeps its first error for Flush.
 func (p *page) put(s style, text string) {
-	p.column += columns(text)
+	p.column += safetext.Columns(text)
 	if p.color && s != plain && text != "" {
 		text = "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 	}

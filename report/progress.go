@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 // ProgressOptions adjusts [Progress]. Nil means the defaults.
@@ -26,7 +27,7 @@ type ProgressOptions struct {
 func Progress(w io.Writer, opts *ProgressOptions) (show func(drift.Event), stop func()) {
 	_, isTerminal := terminalWidth(w)
 	if !isTerminal || os.Getenv("CI") != "" || opts != nil && opts.Plain {
-		return func(e drift.Event) { fmt.Fprintf(w, "[%d/%d] %s\n", e.Done, e.Total, escaped(eventText(e))) }, func() {}
+		return func(e drift.Event) { fmt.Fprintf(w, "[%d/%d] %s\n", e.Done, e.Total, safetext.Escaped(eventText(e))) }, func() {}
 	}
 	line := &statusLine{w: w, start: time.Now()}
 	line.tick()
@@ -80,7 +81,7 @@ func (l *statusLine) show(e drift.Event) {
 	case drift.Started:
 		l.running = append(l.running, e.Target)
 	case drift.Retrying:
-		fmt.Fprintln(l.w, eraseLine+escaped(eventText(e)))
+		fmt.Fprintln(l.w, eraseLine+safetext.Escaped(eventText(e)))
 	case drift.Finished:
 		l.running = slices.DeleteFunc(l.running, func(t drift.Target) bool { return t.Engine == e.Target.Engine && t.ID == e.Target.ID })
 		rep := drift.Report{Results: e.Results}
@@ -119,10 +120,10 @@ func (l *statusLine) draw() {
 	for i, target := range l.running {
 		names[i] = targetName(target)
 	}
-	text = escaped(fmt.Sprintf("%s  %s  %s", text, time.Since(l.start).Round(time.Second), strings.Join(names, ", ")))
+	text = safetext.Escaped(fmt.Sprintf("%s  %s  %s", text, time.Since(l.start).Round(time.Second), strings.Join(names, ", ")))
 	// A line that wrapped could not be erased, and Ctrl-C echoes two columns.
-	if width, _ := terminalWidth(l.w); columns(text) > width-3 {
-		text = text[:fit(text, width-6)] + "..."
+	if width, _ := terminalWidth(l.w); safetext.Columns(text) > width-3 {
+		text = text[:safetext.Fit(text, width-6)] + "..."
 	}
 	fmt.Fprint(l.w, eraseLine+text)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 // Prometheus writes gauges in the text exposition format. A target has series,
@@ -98,7 +99,7 @@ var (
 )
 
 func metricLabel(name, value string) string {
-	return "," + name + `="` + labelValue.Replace(inert(value)) + `"`
+	return "," + name + `="` + labelValue.Replace(safetext.Inert(value)) + `"`
 }
 
 // ownMetricLabels keeps the first of any labels whose names become the same.

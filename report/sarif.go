@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 const (
@@ -98,6 +99,9 @@ func SARIF(w io.Writer, rep *drift.Report) error {
 	notify := func(level, title string, body lines) {
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{level, sarifMessage(title, body)})
 	}
+	if note := shardNote(rep); note != "" {
+		notify("warning", note, nil)
+	}
 	targets := worstFirst(rep.Results)
 	for _, f := range failuresIn(rep, targets) {
 		notify("error", f.title, f.lines)
@@ -115,7 +119,7 @@ func SARIF(w io.Writer, rep *drift.Report) error {
 			run.add("planned", "warning", &t, &drift.Resource{}, sarifMessage(t.unrecordedText(), nil))
 		}
 		if aside := t.asideLines(); len(aside) > 0 {
-			notify("note", inert("In "+targetName(t.Target)), aside)
+			notify("note", safetext.Inert("In "+targetName(t.Target)), aside)
 		}
 	}
 	if len(rep.RuleNotices) > 0 {

@@ -67,7 +67,20 @@ func suppressedIn(results ...drift.Result) int {
 
 // headline says in one sentence what the whole scan found.
 func headline(rep *drift.Report) string {
-	return scanHeadline(withoutInventories(rep)) + inventoryHeadline(rep)
+	text := scanHeadline(withoutInventories(rep)) + inventoryHeadline(rep)
+	if note := shardNote(rep); note != "" {
+		text += "; " + note
+	}
+	return text
+}
+
+// shardNote keeps a shard's report from passing for that of the whole estate.
+// For any other it is empty.
+func shardNote(rep *drift.Report) string {
+	if rep.Scope == nil || rep.Scope.Shard.Count < 2 {
+		return ""
+	}
+	return "this is only shard " + rep.Scope.Shard.String() + ": merge all shards for the verdict"
 }
 
 func scanHeadline(rep *drift.Report) string {

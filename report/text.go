@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 // The columns at which a target's details and a resource's differences start.
@@ -58,7 +59,7 @@ func (p *page) target(t target, withEngine bool) {
 	if counts != "" {
 		gap := min(p.width, defaultWidth) - len(counts)
 		for _, s := range heading {
-			gap -= columns(escaped(s.text))
+			gap -= safetext.Columns(safetext.Escaped(s.text))
 		}
 		heading = append(heading, span{plain, strings.Repeat(" ", max(gap, 2)) + counts})
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 // maxReminder is how many bytes of a step's text recall it.
@@ -41,7 +42,7 @@ func (p remedyPrinter) steps(heading, address string, steps []drift.Step) {
 	for _, step := range steps {
 		rest := fmt.Sprintf("%q%q", step.Command, step.Caution)
 		if p.lastAs[step.Text] == rest && (step.Command != "" || len(step.Text) > maxReminder) {
-			p.line(indent, under(cyan, heading), span{dim, "as above: " + shortened(step.Text, maxReminder)})
+			p.line(indent, under(cyan, heading), span{dim, "as above: " + safetext.Clip(step.Text, maxReminder)})
 			heading = blank
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 // A resourceView is what the formats for people say about a resource. Its text
@@ -99,7 +100,7 @@ func (r resourceView) place() string {
 
 // title names a finding where no heading names its target.
 func (r resourceView) title(t target) string {
-	return inert(fmt.Sprintf("%s was %s in %s (%s)", r.Address, r.verb(), targetName(t.Target), r.severity()))
+	return safetext.Inert(fmt.Sprintf("%s was %s in %s (%s)", r.Address, r.verb(), targetName(t.Target), r.severity()))
 }
 
 // A remedyView is one way to deal with a finding.
@@ -127,7 +128,7 @@ func (r resourceView) remedies() (all []remedyView) {
 const commandElsewhere = "(the command is in the JSON report)"
 
 // isPastable reports whether a command can be shown whole and unaltered.
-func isPastable(command string) bool { return inert(command) == command }
+func isPastable(command string) bool { return safetext.Inert(command) == command }
 
 // suppressedText puts a suppressed difference into words.
 func suppressedText(res *drift.Resource, d drift.Difference) string {
@@ -184,7 +185,7 @@ func (t target) unrecorded() int {
 }
 
 func (t target) unrecordedText() string {
-	return inert(fmt.Sprintf("%s has %s without a drifted resource", targetName(t.Target), plural(t.unrecorded(), "planned change")))
+	return safetext.Inert(fmt.Sprintf("%s has %s without a drifted resource", targetName(t.Target), plural(t.unrecorded(), "planned change")))
 }
 
 func errorText(err *drift.Error) string { return "[" + string(err.Kind) + "] " + err.Message }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 // lines is plain text for the formats that have no layout of their own. Every
@@ -15,12 +16,12 @@ const commandStart = "     $ "
 
 func (l lines) String() string { return strings.Join(l, "\n") }
 
-func (l *lines) add(text string) { *l = append(*l, inert(text)) }
+func (l *lines) add(text string) { *l = append(*l, safetext.Inert(text)) }
 
 // paragraph adds a message that may have line breaks of its own.
 func (l *lines) paragraph(start, message string) {
 	for line := range messageLines(message) {
-		*l = append(*l, escaped(start+line))
+		*l = append(*l, safetext.Escaped(start+line))
 		start = "  " + gutter
 	}
 }
@@ -115,7 +116,7 @@ func (l *lines) notes(start string, resources []*drift.Resource) {
 	groups := grouped(resources, func(r *drift.Resource) string { return strings.Join(r.Notes, "\x00") })
 	for _, group := range groups[:min(len(groups), maxNoteGroups)] {
 		for _, note := range group[0].Notes {
-			l.paragraph(start+cut(someOf(addresses(group)))+": ", note)
+			l.paragraph(start+safetext.Cut(someOf(addresses(group)))+": ", note)
 		}
 	}
 	if more := len(groups) - maxNoteGroups; more > 0 {
@@ -144,7 +145,7 @@ func failuresIn(rep *drift.Report, targets []target) (all []failure) {
 	}
 	for _, group := range grouped(targets, target.likeness) {
 		if first := &group[0]; first.Failed() {
-			all = append(all, failure{first, inert(someOf(targetNames(group)) + " could not be fully scanned"), first.failureLines()})
+			all = append(all, failure{first, safetext.Inert(someOf(targetNames(group)) + " could not be fully scanned"), first.failureLines()})
 		}
 	}
 	return all

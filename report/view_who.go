@@ -1,6 +1,9 @@
 package report
 
-import "github.com/driftscan/driftscan/drift"
+import (
+	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
+)
 
 // whoRemarks puts a resource's audit events into words.
 func whoRemarks(a *drift.Attribution) (remarks []remark) {
@@ -21,7 +24,7 @@ func whoRemarks(a *drift.Attribution) (remarks []remark) {
 // AttributionLines returns the lines that reports show for an attribution, which may be nil.
 func AttributionLines(a *drift.Attribution) (all []string) {
 	for _, remark := range whoRemarks(a) {
-		all = append(all, inert(remark.label+": "+remark.text))
+		all = append(all, safetext.Inert(remark.label+": "+remark.text))
 	}
 	return all
 }
@@ -41,5 +44,5 @@ func AuditLine(e drift.AuditEvent) string {
 	if e.Deploy {
 		text += ", as a deployment"
 	}
-	return inert(text)
+	return safetext.Inert(text)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 // DifferenceLine puts a difference into one line of plain text, in the words
@@ -24,15 +25,12 @@ func DifferenceLine(d drift.Difference) string {
 	if view.Withheld != "" {
 		line += " (withheld: " + view.Withheld + ")"
 	}
-	return inert(line)
+	return safetext.Inert(line)
 }
 
 // Headline says in one sentence what a scan found, such as "3 resources drifted
 // in 2 of 5 targets".
 func Headline(rep *drift.Report) string { return headline(rep) }
-
-// inert returns text as one bounded line that no terminal or CI log obeys.
-func inert(text string) string { return escaped(cut(text)) }
 
 // A differenceView is a difference in words.
 type differenceView struct {

@@ -12,7 +12,7 @@ import (
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/drift/history"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/report/notify/internal/transmit"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 // An Alert tells one route about one target. It holds no value that default
@@ -28,7 +28,8 @@ type Alert struct {
 	// Severity is the highest of the findings that are news, or of all in a reminder.
 	Severity drift.Severity `json:"severity"`
 	Target   drift.Target   `json:"target"`
-	// Path is the folder of a Terraform root, and Region the target's region label.
+	// Path is the folder of a Terraform root. Region is the target's region label,
+	// or else the regions of the findings' resources, joined by commas.
 	Path   string `json:"path,omitempty"`
 	Region string `json:"region,omitempty"`
 	// Mode is ModePlan if only a scan in that mode sees all of the findings.
@@ -64,6 +65,8 @@ type Resource struct {
 	Address     string             `json:"address"`
 	Type        string             `json:"type"`
 	ID          string             `json:"id,omitempty"`
+	Account     string             `json:"account,omitempty"`
+	Region      string             `json:"region,omitempty"`
 	Status      drift.Status       `json:"status"`
 	Fingerprint string             `json:"fingerprint,omitempty"`
 	Source      drift.Source       `json:"source,omitzero"`
@@ -79,7 +82,7 @@ func (a Alert) Open() bool { return a.Drifted || a.Failed }
 
 func (r Route) alert(t history.TargetChanges) Alert {
 	a := Alert{
-		Route: r.Name, Reminder: t.Reminder, Target: t.Target, Path: pathOf(t.Target), Region: t.Target.Labels["region"],
+		Route: r.Name, Reminder: t.Reminder, Target: t.Target, Path: pathOf(t.Target), Region: regionOf(t),
 		Time: t.ScannedAt.UTC(), Counts: t.Counts, Contact: r.Contact,
 	}
 	id := sha256.New()
@@ -132,7 +135,7 @@ func findingOf(f history.Finding) Finding {
 	}
 	if res := f.Resource; res != nil {
 		told.Resource = &Resource{
-			Address: res.Address, Type: res.Type, ID: res.ID, Status: res.Status, Fingerprint: res.Fingerprint,
+			Address: res.Address, Type: res.Type, ID: res.ID, Account: res.Account, Region: res.Region, Status: res.Status, Fingerprint: res.Fingerprint,
 			Source: res.Source, Differences: res.Differences, Remarks: report.AttributionLines(res.Attribution), Attribution: res.Attribution,
 		}
 	}
@@ -148,6 +151,17 @@ func (f Finding) Identity() string {
 		return f.Key + " " + string(f.Severity) + " " + f.Resource.Fingerprint
 	}
 	return f.Key + " " + f.Message
+}
+
+func regionOf(t history.TargetChanges) string {
+	var regions []string
+	for _, f := range t.Findings {
+		if f.Resource != nil && f.Resource.Region != "" {
+			regions = append(regions, f.Resource.Region)
+		}
+	}
+	slices.Sort(regions)
+	return cmp.Or(t.Target.Labels["region"], strings.Join(slices.Compact(regions), ", "))
 }
 
 // pathOf takes the ref and the workspace off an id of the form path[@ref][#workspace].
@@ -169,7 +183,7 @@ func (a Alert) JSON(limit int) ([]byte, error) {
 		Findings []json.RawMessage `json:"findings"`
 		Total    int               `json:"total_findings"`
 		Cut      bool              `json:"cut"`
-	}{1, a.Title(transmit.Inert), a, []json.RawMessage{}, len(a.Findings), false}
+	}{1, a.Title(safetext.Inert), a, []json.RawMessage{}, len(a.Findings), false}
 	empty, err := json.Marshal(out)
 	if err != nil {
 		return nil, err

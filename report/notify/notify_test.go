@@ -124,6 +124,26 @@ func TestWhatAnAlertSays(t *testing.T) {
 	}
 }
 
+func TestARootIsInTheRegionsOfItsFindings(t *testing.T) {
+	t.Parallel()
+	var e alerttest.Estate
+	e.Flood("infra/net", 4)
+	e.Queue("infra/net", "~clean")
+	rep := e.Scan(t.Context())
+	delete(rep.Results[0].Target.Labels, "region")
+	for i := range rep.Results[0].Resources {
+		res := &rep.Results[0].Resources[i]
+		if res.Region = "sa-east-1"; res.Status.Drifted() {
+			res.Region = []string{"us-east-1", "eu-west-2", "us-east-1", "", ""}[i]
+		}
+	}
+	for _, history := range []string{"", t.TempDir()} {
+		var b inbox
+		run(t, followUp(history, notify.Route{Name: "all", Sink: &b}), rep, 0)
+		holds(t, b.got(t, "Drift in infra/net")[0].Text(3000, nil), "Region  eu-west-2, us-east-1\n")
+	}
+}
+
 func TestOnlyNewsIsSent(t *testing.T) {
 	t.Parallel()
 	var e alerttest.Estate

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/driftscan/driftscan/report/internal/safetext"
 	"github.com/driftscan/driftscan/report/notify/internal/transmit"
 )
 
@@ -99,9 +100,9 @@ var (
 	slackMention = regexp.MustCompile(`^<(@[UW][A-Z0-9]+|!subteam\^[A-Z0-9]+|!here|!channel)>$`)
 )
 
-func slackCode(text string) string { return slackEscape(transmit.Code(text)) }
+func slackCode(text string) string { return slackEscape(safetext.Code(text)) }
 
-func slackLine(text string) string { return slackEscape(transmit.Unticked(text)) }
+func slackLine(text string) string { return slackEscape(safetext.Unticked(text)) }
 
 func slackSections(a Alert) []string {
 	const fence = "```"

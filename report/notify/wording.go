@@ -8,7 +8,7 @@ import (
 
 	"github.com/driftscan/driftscan/drift/history"
 	"github.com/driftscan/driftscan/report"
-	"github.com/driftscan/driftscan/report/notify/internal/transmit"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 func (a Alert) Title(quote func(string) string) string {
 	name := "the whole scan"
 	if a.Target.Engine != "" {
-		name = quote(transmit.Clip(a.Target.ID, maxName))
+		name = quote(safetext.Clip(a.Target.ID, maxName))
 	}
 	has := func(kind history.Kind, is func(history.Status) bool) bool {
 		return slices.ContainsFunc(a.Findings, func(f Finding) bool { return f.Kind == kind && is(f.Status) })
@@ -93,11 +93,11 @@ func (a Alert) Text(limit int, escape func(string) string) string {
 	var out strings.Builder
 	add := func(lines ...string) bool {
 		for _, line := range lines {
-			line = transmit.Inert(transmit.Clip(line, 2*maxLine))
+			line = safetext.Inert(safetext.Clip(line, 2*maxLine))
 			if escape != nil {
 				line = escape(line)
 			}
-			line = transmit.Clip(line, min(maxLine, limit/8))
+			line = safetext.Clip(line, min(maxLine, limit/8))
 			if out.Len()+len(line) >= limit-roomForCut {
 				return false
 			}

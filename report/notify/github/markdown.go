@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 	"github.com/driftscan/driftscan/report/notify"
-	"github.com/driftscan/driftscan/report/notify/internal/transmit"
 )
 
 // A mark is the hidden first line of an issue.
@@ -47,7 +47,7 @@ func digest(parts ...string) string {
 func title(a notify.Alert) string {
 	a.Reminder = false
 	return a.Title(func(id string) string {
-		return "`" + transmit.Clip(transmit.Unticked(transmit.Inert(id)), maxTitle-100) + "`"
+		return "`" + safetext.Clip(safetext.Unticked(safetext.Inert(id)), maxTitle-100) + "`"
 	})
 }
 
@@ -61,9 +61,9 @@ func body(a notify.Alert) string {
 // mention, reference or link. An indented block cannot be ended from within.
 func markdown(a notify.Alert) string {
 	const roomForMark = 200
-	head, foot := "### "+a.Title(transmit.Code)+"\n\n    ", "\n"
+	head, foot := "### "+a.Title(safetext.Code)+"\n\n    ", "\n"
 	if a.OnCall != "" {
-		foot += "\n- On call: " + transmit.Code(a.OnCall)
+		foot += "\n- On call: " + safetext.Code(a.OnCall)
 	}
 	for _, link := range a.Links() {
 		foot += "\n- [" + link.Name + "](" + link.URL + ")"

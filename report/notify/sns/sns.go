@@ -19,6 +19,7 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 	"github.com/driftscan/driftscan/report/notify"
 	"github.com/driftscan/driftscan/report/notify/internal/transmit"
 )
@@ -95,7 +96,7 @@ func (s *Sink) input(a notify.Alert) (*awssns.PublishInput, error) {
 		return types.MessageAttributeValue{DataType: aws.String("String"), StringValue: &value}
 	}
 	input := &awssns.PublishInput{
-		TopicArn: &s.topic, Message: &message, Subject: aws.String(transmit.Clip(a.Title(transmit.Inert), maxSubject)),
+		TopicArn: &s.topic, Message: &message, Subject: aws.String(safetext.Clip(a.Title(safetext.Inert), maxSubject)),
 		MessageAttributes: map[string]types.MessageAttributeValue{
 			"severity": attribute(string(a.Severity)),
 			"drifted":  attribute(strconv.FormatBool(a.Drifted)),
@@ -110,9 +111,9 @@ func (s *Sink) input(a notify.Alert) (*awssns.PublishInput, error) {
 }
 
 func text(a notify.Alert) string {
-	head, foot := a.Title(transmit.Inert)+"\n\n", "\n"
+	head, foot := a.Title(safetext.Inert)+"\n\n", "\n"
 	if a.OnCall != "" {
-		foot += "\nOn call: " + transmit.Inert(a.OnCall)
+		foot += "\nOn call: " + safetext.Inert(a.OnCall)
 	}
 	for _, link := range a.Links() {
 		foot += "\n" + link.Name + ": " + link.URL
@@ -135,7 +136,7 @@ func failureOf(err error) *transmit.Failure {
 		return transmit.Unanswered(err)
 	}
 	f := transmit.Refused(reply.Response.Response)
-	f.Message += " (" + transmit.Inert(api.ErrorCode()) + ")"
+	f.Message += " (" + safetext.Inert(api.ErrorCode()) + ")"
 	if strings.Contains(api.ErrorCode(), "Throttl") {
 		f.Kind, f.Again, f.Alone = drift.ErrThrottled, true, false
 	}
