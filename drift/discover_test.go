@@ -158,15 +158,18 @@ func TestDryRun(t *testing.T) {
 	noLeak(t, all, secret)
 }
 
+type inAccount struct{ stub }
+
+func (inAccount) Origin(found []drift.Target) []string { return []string{found[0].Labels["account"]} }
+
 func TestSameScope(t *testing.T) {
 	scope := func(s drift.Scanner, ids ...string) *drift.Scope {
-		s.RequestLabels = map[string][]string{"stub": {"account"}}
-		return decoded(t, scan(t, s, stub{name: "stub", list: func(context.Context) (list []drift.Target, _ error) {
+		return decoded(t, scan(t, s, inAccount{stub{name: "stub", list: func(context.Context) (list []drift.Target, _ error) {
 			for _, id := range ids {
 				list = append(list, drift.Target{ID: id, Labels: map[string]string{"account": id[:1]}})
 			}
 			return list, nil
-		}})).Scope
+		}}})).Scope
 	}
 	s := drift.Scanner{Request: "all stacks"}
 	before, after := scope(s, "1/a", "1/b"), scope(s, "1/a")

@@ -45,7 +45,7 @@ func (r *Report) join(shards []*Report, rules Rules) {
 	})
 	problems := mismatches(shards, rules)
 	first := shards[0].scope()
-	r.Scope = &Scope{Request: first.Request, Selector: first.Selector, Complete: len(problems) == 0, Targets: map[string][]string{}}
+	r.Scope = &Scope{Request: first.Request, Origin: first.Origin, Selector: first.Selector, Complete: len(problems) == 0, Targets: map[string][]string{}}
 	r.StartedAt = slices.MinFunc(shards, func(a, b *Report) int { return a.StartedAt.Compare(b.StartedAt) }).StartedAt
 	r.FinishedAt = slices.MaxFunc(shards, func(a, b *Report) int { return a.FinishedAt.Compare(b.FinishedAt) }).FinishedAt
 	for _, shard := range shards {

@@ -34,11 +34,6 @@ type Scanner struct {
 	// The report holds its digest: see [Scope.Same].
 	Request string
 
-	// RequestLabels names, by engine, the labels whose values count as part of
-	// Request because the environment decides them, such as the account to which
-	// the credentials lead.
-	RequestLabels map[string][]string
-
 	// TargetTimeout limits the time for one target, retries included, and for
 	// an engine to list its targets. The default is one hour. To limit the
 	// whole scan, give Scan a context with a deadline.

@@ -12,7 +12,10 @@ import (
 // tells a target that is gone from one that was left out.
 type Scope struct {
 	// Request is a digest of [Scanner.Request], or empty if that was.
-	Request  string   `json:"request,omitempty"`
+	Request string `json:"request,omitempty"`
+	// Origin is a digest of where the environment led the engines, or empty if
+	// none could say. See [OriginEngine].
+	Origin   string   `json:"origin,omitempty"`
 	Selector Selector `json:"selector,omitzero"`
 	// Narrowed names the engines that may have left targets out by their own
 	// options, or all of them if [Scanner.Narrowed] was set.
@@ -30,6 +33,15 @@ type Scope struct {
 	Targets map[string][]string `json:"targets"`
 }
 
+// An OriginEngine finds other targets with the same options when its environment
+// differs, as it does with the credentials of another account.
+type OriginEngine interface {
+	Engine
+	// Origin names where the discovery that found these targets was led, or
+	// nothing if it did not get far enough to know. It makes no call.
+	Origin(found []Target) []string
+}
+
 // Has reports whether discovery found the target.
 func (s *Scope) Has(engine, id string) bool {
 	_, found := slices.BinarySearch(s.Targets[engine], id)
@@ -40,7 +52,7 @@ func (s *Scope) Has(engine, id string) bool {
 // thing, so that what only the earlier one found is gone, provided that the
 // later one is Complete. Either may be nil.
 func (s *Scope) Same(other *Scope) bool {
-	return s != nil && other != nil && s.Request != "" && s.Request == other.Request && s.Selector.Equal(other.Selector)
+	return s != nil && other != nil && s.Request != "" && s.Request == other.Request && s.Origin == other.Origin && s.Selector.Equal(other.Selector)
 }
 
 func (s *Scope) holds(engine, id string) bool {
@@ -48,23 +60,21 @@ func (s *Scope) holds(engine, id string) bool {
 }
 
 func (s *Scanner) scopeOf(listings []listing) *Scope {
-	scope := &Scope{Selector: s.Selector, Narrowed: s.narrowed(), Shard: s.Shard, Targets: map[string][]string{}}
-	var ambient []string
-	for _, l := range listings {
+	scope := &Scope{Request: digest(s.Request), Selector: s.Selector, Narrowed: s.narrowed(), Shard: s.Shard, Targets: map[string][]string{}}
+	var origins []string
+	for i, l := range listings {
+		if e, ok := s.Engines[i].(OriginEngine); ok {
+			origins = append(origins, e.Origin(l.targets)...)
+		}
 		for _, t := range l.targets {
 			scope.Targets[l.name] = append(scope.Targets[l.name], t.ID)
-			for _, label := range s.RequestLabels[l.name] {
-				ambient = append(ambient, label+"="+t.Labels[label])
-			}
 		}
 	}
 	for name, ids := range scope.Targets {
 		scope.Targets[name] = sortedSet(ids)
 	}
 	scope.Complete = len(scope.Targets) > 0 && len(failuresOf(listings)) == 0
-	if s.Request != "" {
-		scope.Request = digest(fmt.Sprintf("%q %q", s.Request, sortedSet(ambient)))
-	}
+	scope.Origin = digest(strings.Join(sortedSet(origins), "\n"))
 	if !s.Shard.IsZero() {
 		scope.Rules = s.Rules.digest()
 	}

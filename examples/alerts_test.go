@@ -81,8 +81,10 @@ func alertsAfterAnOutage(t *testing.T) {
 	line := "driftscan scan --all-stacks --show-values --verbose --history runs --webhook " + r.url + "/" + canary
 
 	r.isDown.Store(true)
-	sh.run(t, 3, line).prints("as found").logs(`alert route "webhook 1": 1 of 1 not delivered: the server answered 404`)
+	sh.run(t, 3, line).prints("as found").logs(`alert route "webhook 1 (`, "1 of 1 not delivered: the server answered 404")
 	r.isDown.Store(false)
+	sh.run(t, 2, line+"-by-hand") // Another URL does not take the alert that is owed.
+	r.got(t, 1, "-by-hand")
 	sh.run(t, 2, line)
 	r.got(t, 1, " v1,", `"title":"Drift in 123456789012/us-east-1/orders"`)
 	sh.run(t, 2, line)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/drift/history"
+	"github.com/driftscan/driftscan/engines/cloudformation/cfntest"
 	"github.com/driftscan/driftscan/internal/sandbox"
 	"github.com/driftscan/driftscan/internal/testenv"
 	"github.com/driftscan/driftscan/report"
@@ -43,6 +44,22 @@ func TestHistoryOfARoot(t *testing.T) {
 	if len(runs) != 5 || runs[4].New != 1 || runs[2].Ended != 1 {
 		t.Errorf("the runs are %+v", runs)
 	}
+}
+
+func TestTwoAccountsShareAHistory(t *testing.T) {
+	t.Parallel()
+	line := "driftscan scan --all-stacks --history " + t.TempDir()
+	sh, server := newAccount(t)
+	addQueue(server, "orders", "").DeleteResource("Queue")
+	undo := server.Fail(cfntest.Fault{Code: "AccessDenied"})
+	sh.run(t, 1, line).logs("1 new")
+	undo()
+	sh.run(t, 2, line).logs("1 new", "1 resolved")
+
+	other := cfntest.NewServer(&cfntest.Options{Account: "210987654321"})
+	defer other.Close()
+	addQueue(other, "orders", "")
+	sh.with(other.Env()...).run(t, 0, line).logs("1 ongoing")
 }
 
 func TestHistoryOfSavedReports(t *testing.T) {

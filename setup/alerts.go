@@ -2,6 +2,7 @@ package setup
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"net/url"
 	"os"
@@ -37,7 +38,10 @@ func NewFollowUp(ctx context.Context, cfg *config.Config, webhooks ...string) (*
 		})
 	}
 	for i, address := range webhooks {
-		name := fmt.Sprintf("webhook %d", i+1)
+		// A history goes by the name, and one URL must not take the news that is owed to
+		// another. Three bytes of a digest give nothing of the URL away.
+		sum := sha256.Sum256([]byte(strings.TrimSpace(address)))
+		name := fmt.Sprintf("webhook %d (%x)", i+1, sum[:3])
 		sink, err := webhookAt(address)
 		if err != nil {
 			return nil, routeError(name, err)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,19 +67,6 @@ func (r *request) addRoots(paths []string, o *terraform.Options) {
 		r.set(name+"variants", override.Variants...)
 		r.set(name+"workspaces", override.Workspaces...)
 	}
-}
-
-// inRepository returns a folder's path from the top of its Git checkout, which is
-// the same wherever that is. Outside one it returns the absolute path.
-func inRepository(path string) string {
-	abs, _ := filepath.Abs(path) // the engine has found the folder
-	abs, _ = filepath.EvalSymlinks(abs)
-	for top := abs; top != filepath.Dir(top); top = filepath.Dir(top) {
-		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
-			return "." + filepath.ToSlash(strings.TrimPrefix(abs, top))
-		}
-	}
-	return abs
 }
 
 func (r *request) addStacks(o *cloudformation.Options, defaultRegion string) {

@@ -46,12 +46,8 @@ func New(ctx context.Context, cfg *config.Config, opts *Options) (*Scanner, erro
 		}
 		options := CloudFormationOptions(cfg)
 		options.Logger = logger
-		engine := cloudformation.New(aws, options)
-		s.Engines = append(s.Engines, engine)
+		s.Engines = append(s.Engines, cloudformation.New(aws, options))
 		asked.addStacks(options, aws.Region)
-		if !cfg.CloudFormation.HasAccounts() {
-			s.RequestLabels = map[string][]string{engine.Name(): {"account"}}
-		}
 	}
 	if paths := cfg.TerraformPaths(); len(paths) > 0 {
 		options := TerraformOptions(cfg)

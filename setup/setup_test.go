@@ -42,12 +42,19 @@ func TestEveryKeyReachesItsEngine(t *testing.T) {
 
 func TestTheRequestNamesWhatIsAskedFor(t *testing.T) {
 	t.Parallel()
-	request := func(text string) string {
+	request := func(origin, text string) string {
 		checkout := t.TempDir()
 		for _, dir := range []string{".git", "a", "b"} {
 			if err := os.Mkdir(filepath.Join(checkout, dir), 0o750); err != nil {
 				t.Fatal(err)
 			}
+		}
+		gitConfig := "[remote \"fork\"]\n\turl = " + checkout + "\n"
+		if origin != "" {
+			gitConfig += "[remote \"origin\"]\r\n\tpushurl = x\r\n\turl = " + origin + "\r\n"
+		}
+		if err := os.WriteFile(filepath.Join(checkout, ".git", "config"), []byte(gitConfig), 0o600); err != nil {
+			t.Fatal(err)
 		}
 		cfg, err := config.Parse(filepath.Join(checkout, config.DefaultFile), []byte("terraform: {"+text+"}"))
 		if err != nil {
@@ -60,7 +67,22 @@ func TestTheRequestNamesWhatIsAskedFor(t *testing.T) {
 		defer scanner.Close()
 		return scanner.Request
 	}
-	base := request("paths: [a, b]")
+	const origin = "https://git.example.com/acme/infra"
+	base := request(origin, "paths: [a, b]")
+	for other, same := range map[string]bool{
+		"https://ci:token@git.example.com/Acme/infra.git/": true,
+		"git@git.example.com:acme/infra.git":               true,
+		"ssh://git@git.example.com:2222/acme/infra.git":    true,
+		"https://git.example.com/acme/shop":                false,
+		"https://example.com/acme/infra":                   false,
+	} {
+		if got := request(other, "paths: [a, b]"); (got == base) != same {
+			t.Errorf("%s gives\n%sand the first\n%s", other, got, base)
+		}
+	}
+	if first := request("", "paths: a"); first == request("", "paths: a") {
+		t.Errorf("two repositories without an origin both give %s", first)
+	}
 	for text, same := range map[string]bool{
 		"paths: [./b/, a, a]": true,
 		"paths: [a, b], env: {TF_VAR_token: x}, parallelism: 2": true,
@@ -69,7 +91,7 @@ func TestTheRequestNamesWhatIsAskedFor(t *testing.T) {
 		"paths: [a, b], workspaces: w":              false,
 		"paths: [a, b], overrides: [{variants: v}]": false,
 	} {
-		if got := request(text); (got == base) != same {
+		if got := request(origin, text); (got == base) != same {
 			t.Errorf("%s gives\n%sand the first\n%s", text, got, base)
 		}
 	}

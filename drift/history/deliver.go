@@ -115,7 +115,7 @@ func (t *turn) claim(next *head, opts DeliverOptions) error {
 		return errHeld
 	}
 	s.Run, s.At, s.Lease = next.Runs, next.Last.At, lease{}
-	due := s.due(next.Targets, opts, t.h.opts.Now())
+	due := s.due(next, opts, t.h.opts.Now())
 	t.revision, t.news = next.Revision, nil
 	t.delivery = &Delivery{Changes: Changes{Run: next.Last.ID, At: next.Last.At, Targets: due}}
 	for _, target := range due {

@@ -29,6 +29,21 @@ func TestWhatWasNotDeliveredIsSentNextTime(t *testing.T) {
 	equal(t, "a later sink", deliver(t, h, "github", nil), "a x new!, b x new!")
 }
 
+func TestNewsOfAGoneTargetHasTheLatestTime(t *testing.T) {
+	t.Parallel()
+	h := open(t, t.TempDir(), nil)
+	record(t, h, scanAt(0, target("a", drifted("x", 22))))
+	deliver(t, h, "slack", nil)
+	for n := 1; n <= 2; n++ {
+		record(t, h, scanAt(n, target("b")))
+		refused(t, h.Deliver(t.Context(), "slack", nil, func(_ context.Context, d *history.Delivery) error {
+			equal(t, "the time", d.Targets[0].ScannedAt, hour(n))
+			equal(t, "the counts", d.Targets[0].Counts, history.Counts{})
+			return errors.New("down")
+		}), "down")
+	}
+}
+
 func TestRoutesAndReminders(t *testing.T) {
 	t.Parallel()
 	now := hour(0)

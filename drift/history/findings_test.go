@@ -49,6 +49,12 @@ func TestLifeOfAFinding(t *testing.T) {
 			{scanAt(4, target("a", unread("x", drift.ReasonNotTargeted))), "a failure ongoing, a x ongoing"},
 			{scanAt(5, broken("a", drift.ErrNetwork)), "a failure changed!, a x ongoing"},
 			{scanAt(6, broken("a", drift.ErrNetwork, clean("x"))), "a failure ongoing, a x resolved!"}},
+		"a partial result proves nothing about what it lacks": {first,
+			{scanAt(1, with(target("a", clean("y")), func(r *drift.Result) { r.Partial = true })), "a x ongoing"},
+			{scanAt(2, with(target("a", clean("x")), func(r *drift.Result) { r.Partial = true })), "a x resolved!"}},
+		"a name that JSON cannot hold": {
+			{scanAt(0, target("caf\xe9", drifted("x\xe9", 22))), "caf\ufffd x\ufffd new!"},
+			{scanAt(1, target("caf\xe9", drifted("x\xe9", 22))), "caf\ufffd x\ufffd ongoing"}},
 		"changes without a record": {
 			{scanAt(0, planned(target("a", with(drifted("x", 1), func(r *drift.Resource) { r.Planned = true })), 2)), "a plan new!, a x new!"},
 			{scanAt(1, planned(target("a", clean("x")), 3)), "a plan changed!, a x resolved!"},
@@ -78,6 +84,11 @@ func TestTargetsThatAreGone(t *testing.T) {
 			{other(4, selected), still},
 			{scanAt(5, target("c")), "a x dropped!, b failure dropped!"},
 			{scanAt(6, target("c")), ""}},
+		"another account": {first,
+			{other(1, func(r *drift.Report) { r.Scope.Origin = "other" }), still}},
+		"a failure before the account was known": {
+			{edited(scanAt(0, broken("eu-west-1", drift.ErrCredentials)), unlisted), "eu-west-1 failure new!"},
+			{other(1, func(r *drift.Report) { r.Scope.Origin = "known" }), "eu-west-1 failure resolved!"}},
 		"a lost label is not a lost target": {first,
 			{edited(scanAt(1, target("a", drifted("x", 22))), selected), still},
 			{other(2, selected), still}},
@@ -94,6 +105,10 @@ func TestTargetsThatAreGone(t *testing.T) {
 		"a failure of discovery": {
 			{edited(scanAt(0, broken("eu-west-1", drift.ErrPermission)), unlisted), "eu-west-1 failure new!"},
 			{scanAt(1, target("c")), "eu-west-1 failure resolved!"}},
+		"a target that discovery failed on, and that then went": {first,
+			{edited(scanAt(1, broken("a", drift.ErrConfiguration)), unlisted), "a failure new!, " + still},
+			{other(2, selected), "a failure ongoing, " + still},
+			{scanAt(3, target("c")), "a failure dropped!, a x dropped!, b failure dropped!"}},
 		"a failure of the whole scan": {first,
 			{other(1, func(r *drift.Report) { r.Error = drift.Errorf(drift.ErrTimeout, "too slow") }), "(scan) failure new!, " + still},
 			{other(2, func(r *drift.Report) { r.Scope.Request = "other" }), "(scan) failure ongoing, " + still},

@@ -84,6 +84,7 @@ type tracked struct {
 
 type scope struct {
 	Request  string         `json:"request,omitempty"`
+	Origin   string         `json:"origin,omitempty"`
 	Selector drift.Selector `json:"selector,omitzero"`
 }
 

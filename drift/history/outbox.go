@@ -74,17 +74,22 @@ func (s *sink) owe(target drift.Target, f Finding, revision uint64) {
 
 // due returns what is to be sent now, and tidies the outbox. An open finding
 // that the route does not want stays in it, in case the route is widened.
-func (s *sink) due(targets []*tracked, opts DeliverOptions, now time.Time) []TargetChanges {
+func (s *sink) due(h *head, opts DeliverOptions, now time.Time) []TargetChanges {
 	current := map[string]TargetChanges{}
-	for _, t := range targets {
-		current[targetKey(t.Target)] = t.TargetChanges
+	for _, t := range h.Targets {
+		if !t.Gone {
+			current[targetKey(t.Target)] = t.TargetChanges
+		}
 		if t.HasOpen() {
 			s.owed(t.Target)
 		}
 	}
 	var due []TargetChanges
 	for key, o := range s.Targets {
-		t := current[key]
+		t, exists := current[key]
+		if !exists {
+			t.ScannedAt = h.Last.At
+		}
 		hasOpen := t.HasOpen()
 		t.Target, t.LastDelivery, t.Findings = o.Target, o.Delivered, o.wanted(t.Findings, opts.Wants)
 		t.Reminder = !t.HasNews() && t.HasOpen() && opts.Remind > 0 && now.Sub(o.Delivered) >= opts.Remind

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,6 +32,14 @@ func (h *History) Record(ctx context.Context, rep *drift.Report) (_ *Changes, er
 	data, err := json.Marshal(rep)
 	if err != nil {
 		return nil, err
+	}
+	// JSON replaces bytes that are not UTF-8. A name with one would be new in every
+	// run, unless it is compared as it is stored.
+	if bytes.Contains(data, []byte(`\ufffd`)) {
+		rep = new(drift.Report)
+		if err := json.Unmarshal(data, rep); err != nil {
+			return nil, err
+		}
 	}
 	var reportKey string
 	var reportAt time.Time

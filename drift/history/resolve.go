@@ -26,7 +26,7 @@ type reading struct {
 
 func newReading(result drift.Result) reading {
 	r := reading{Result: result, byAddress: map[string]*drift.Resource{}, byID: map[[2]string]*drift.Resource{}, failed: result.Failed()}
-	r.whole = !r.failed
+	r.whole = !r.failed && !r.Partial
 	for i := range result.Resources {
 		res := &result.Resources[i]
 		r.byAddress[res.Address] = res
@@ -73,8 +73,8 @@ func (r reading) endDrift(f Finding) (_ Finding, vanished bool) {
 		}
 		return f.ended(Resolved, "It no longer differs."), false
 	}
-	// A failed result may lack records, and a record that was not read says nothing.
-	if r.failed || res != nil && (res.Reason != drift.ReasonNotApplied || r.State == nil) {
+	// A failed or partial result may lack records, and a record that was not read says nothing.
+	if r.failed || r.Partial || res != nil && (res.Reason != drift.ReasonNotApplied || r.State == nil) {
 		return f, false
 	}
 	if renamed := r.byID[[2]string{f.Resource.Type, f.Resource.ID}]; renamed != nil && renamed != res {
@@ -90,26 +90,40 @@ func (t *tracked) foundIn(s *drift.Scope, result drift.Result) {
 	if s == nil {
 		return
 	}
-	t.Listing = result.Failed() && !s.Has(result.Target.Engine, cmp.Or(result.PartOf, result.Target.ID))
-	own := scope{s.Request, s.Selector}
+	// Discovery can fail on a folder that was a target, whose drift must not end with that failure.
+	t.Listing = result.Failed() && !s.Has(result.Target.Engine, cmp.Or(result.PartOf, result.Target.ID)) && t.hasOnlyFailures()
+	own := scope{s.Request, s.Origin, s.Selector}
 	t.Scopes = append(slices.DeleteFunc(t.Scopes, own.equal), own)
 	t.Scopes = t.Scopes[max(0, len(t.Scopes)-maxScopes):]
 }
 
+func (t *tracked) hasOnlyFailures() bool {
+	return !slices.ContainsFunc(t.Findings, func(f Finding) bool { return f.Kind != KindFailure })
+}
+
 func (s scope) equal(other scope) bool {
-	return s.Request == other.Request && s.Selector.Equal(other.Selector)
+	return s.Request == other.Request && s.Origin == other.Origin && s.Selector.Equal(other.Selector)
 }
 
 // soughtBy reports whether a scan of that scope would find the target if it
 // existed. One that a selector misses may only have lost a label, so where a
 // scan without a selector knows the target, that one decides.
 func (t *tracked) soughtBy(s *drift.Scope) bool {
-	own, everything := scope{s.Request, s.Selector}, scope{Request: s.Request}
-	if own.equal(everything) {
-		return slices.ContainsFunc(t.Scopes, func(known scope) bool { return known.Request == s.Request })
+	var byAny, bySame, byAll bool
+	for _, known := range t.Scopes {
+		// A discovery that failed may not have learned its origin.
+		failedEarly := known.Origin == "" && (t.Listing || t.isScan())
+		if known.Request == s.Request && (known.Origin == s.Origin || failedEarly) {
+			byAny, bySame, byAll = true, bySame || known.Selector.Equal(s.Selector), byAll || known.Selector.IsZero()
+		}
 	}
-	return slices.ContainsFunc(t.Scopes, own.equal) && (t.Listing || !slices.ContainsFunc(t.Scopes, everything.equal))
+	if s.Selector.IsZero() {
+		return byAny
+	}
+	return bySame && (t.Listing || !byAll)
 }
+
+func (t *tracked) isScan() bool { return t.Target.Engine == "" && t.Target.ID == ScanID }
 
 // missingFrom ends the findings of a target that a report lacks, if the report
 // proves that it is gone.
@@ -118,7 +132,7 @@ func (t *tracked) missingFrom(rep *drift.Report, failedRoots map[string]bool) {
 	sought := s != nil && t.soughtBy(s)
 	switch {
 	case rep.Error != nil:
-	case t.Target.Engine == "" && t.Target.ID == ScanID:
+	case t.isScan():
 		cancelled := slices.ContainsFunc(t.Findings, func(f Finding) bool { return f.Error.Is(drift.ErrCanceled) })
 		if sought || cancelled || len(t.Scopes) == 0 {
 			t.drop(Resolved, recoveredMessage)
@@ -126,7 +140,7 @@ func (t *tracked) missingFrom(rep *drift.Report, failedRoots map[string]bool) {
 	case !sought || !s.Complete || s.Shard.Count > 1 || failedRoots[targetKey(root)]:
 	case t.Listing:
 		t.drop(Resolved, recoveredMessage)
-	case t.PartOf == "" && s.Has(root.Engine, root.ID) && !slices.ContainsFunc(t.Findings, func(f Finding) bool { return f.Kind != KindFailure }):
+	case t.PartOf == "" && s.Has(root.Engine, root.ID) && t.hasOnlyFailures():
 		// The root had failed before it could name its workspaces.
 		t.drop(Resolved, recoveredMessage)
 	case s.Request != "":

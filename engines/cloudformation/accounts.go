@@ -57,6 +57,8 @@ func (a *account) as(id string) *account {
 type entry struct {
 	*account
 	err *drift.Error
+	// byProfile is set if a profile led there, or failed to.
+	byProfile bool
 }
 
 func refusedAt(scope string, err *drift.Error) entry { return entry{err: scoped(scope, err)} }
@@ -78,7 +80,11 @@ func (e *Engine) enter(ctx context.Context) []entry {
 		regions[id] = distinct(slices.Concat(known, via.regions))
 		return was
 	}
-	entries := inParallel(e.Concurrency(), o.Profiles, func(name string) entry { return e.enterProfile(ctx, name) })
+	entries := inParallel(e.Concurrency(), o.Profiles, func(name string) entry {
+		en := e.enterProfile(ctx, name)
+		en.byProfile = true
+		return en
+	})
 	entries = slices.DeleteFunc(entries, func(en entry) bool { return en.err == nil && again(en.id, en.account) })
 	doors, failures := e.doors(ctx)
 	doors = slices.DeleteFunc(doors, func(d door) bool { return again(d.account, e.base) })

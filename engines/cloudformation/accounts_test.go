@@ -102,6 +102,12 @@ func TestProfiles(t *testing.T) {
 		accountB+"/eu-west-1/db IN_SYNC: A=IN_SYNC", inB+"app IN_SYNC: A=IN_SYNC",
 		"profile:mfa UNKNOWN !configuration:", "profile:typo UNKNOWN !configuration:")
 	wantNoText(t, c.output(rep), canary)
+
+	c.opts.Profiles = []string{"a"}
+	e := c.engine()
+	if origin := e.Origin(must(e.Targets(t.Context()))); strings.Join(origin, " ") != accountA || rep.Scope.Origin != "" {
+		t.Errorf("the origin is %v, and with profiles that fail %q", origin, rep.Scope.Origin)
+	}
 }
 
 func TestAProfilesRoleIsAssumedAtTheEnginesEndpoint(t *testing.T) {

@@ -28,6 +28,8 @@ type Engine struct {
 	slots        chan struct{}
 	replyTimeout time.Duration
 	estate       atomic.Pointer[estate]
+	// lister is the account from which the organization was last listed.
+	lister atomic.Pointer[string]
 
 	mu sync.Mutex
 	// pacers outlive a scan, so that the next begins at the rate that was found.

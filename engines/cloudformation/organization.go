@@ -26,6 +26,7 @@ func (e *Engine) members(ctx context.Context) (doors []door, failures []entry) {
 	if failure != nil {
 		return nil, []entry{refusedAt(wholeOrganization, failure)}
 	}
+	e.lister.Store(&own)
 	org, dir := e.opts.Organization, directory{api: organizations.NewFromConfig(e.clientConfig(e.base, e.base.home()))}
 	report := func(scope string, err error) {
 		if err != nil {

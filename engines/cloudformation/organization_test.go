@@ -74,8 +74,12 @@ func TestOrganization(t *testing.T) {
 	member("low", unit(upper))
 	must(api.CloseAccount(ctx, &organizations.CloseAccountInput{AccountId: &closed}))
 	want(e, "high low own")
+	origin := e.Origin(nil)
 	member("new", root)
 	want(e, "high low new own")
+	if now := e.Origin(nil); len(origin) != 1 || !slices.Equal(now, origin) {
+		t.Errorf("a new member changed the origin from %v to %v", origin, now)
+	}
 
 	c.opts.Organization.Units = []string{*upper}
 	want(c.engine(), "high low")

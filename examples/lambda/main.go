@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
@@ -93,7 +94,7 @@ func (f *function) scan(ctx context.Context) *drift.Report {
 	scanner := drift.Scanner{
 		Engines: []drift.Engine{cloudformation.New(f.aws, &f.options)},
 		// With this the history can drop the findings of a stack that was deleted.
-		Request: strings.Join(f.options.Stacks, ",") + " in " + strings.Join(f.options.Regions, ","),
+		Request: strings.Join(f.options.Stacks, ",") + " in " + cmp.Or(strings.Join(f.options.Regions, ","), f.aws.Region),
 	}
 	rep, _ := scanner.Scan(ctx) // The error is in the report.
 	return rep
