@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +14,7 @@ import (
 )
 
 // A request builds [drift.Scanner.Request] from the options that decide which
-// targets there are. Those that may hold a secret stay out, since a short one can
+// targets there are and what is read in them. Those that may hold a secret stay out, since a short one can
 // be guessed from a digest. What is not set leaves no trace, so that a new option
 // does not change the request of those who do not use it.
 type request struct{ strings.Builder }
@@ -54,6 +55,11 @@ func (r *request) addRoots(paths []string, o *terraform.Options) {
 	r.set("refs", o.Refs...)
 	r.set("workspaces", o.Workspaces...)
 	r.set("TF_WORKSPACE", os.Getenv("TF_WORKSPACE"), o.Env["TF_WORKSPACE"])
+	r.set("targets", o.Targets...)
+	r.list("var files", baseNames(o.VarFiles))
+	r.list("backend files", baseNames(o.BackendConfigFiles))
+	r.set("backend settings", slices.Collect(maps.Keys(o.BackendConfig))...)
+	r.set("AWS_PROFILE", o.Env["AWS_PROFILE"])
 	n := 0
 	for _, override := range o.Overrides {
 		if len(override.Labels)+len(override.Variants)+len(override.Workspaces) == 0 {
@@ -67,6 +73,15 @@ func (r *request) addRoots(paths []string, o *terraform.Options) {
 		r.set(name+"variants", override.Variants...)
 		r.set(name+"workspaces", override.Workspaces...)
 	}
+}
+
+// baseNames drops the folders, which may differ between machines.
+func baseNames(paths []string) []string {
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = filepath.Base(path)
+	}
+	return names
 }
 
 func (r *request) addStacks(o *cloudformation.Options, defaultRegion string) {

@@ -89,6 +89,9 @@ func TestTheRequestNamesWhatIsAskedFor(t *testing.T) {
 		"paths: a":                                  false,
 		"paths: [a, b], exclude: b":                 false,
 		"paths: [a, b], workspaces: w":              false,
+		"paths: [a, b], targets: a.b":               false,
+		"paths: [a, b], var_files: prod.tfvars":     false,
+		"paths: [a, b], backend_config: {key: k}":   false,
 		"paths: [a, b], overrides: [{variants: v}]": false,
 	} {
 		if got := request(origin, text); (got == base) != same {
