@@ -18,10 +18,11 @@ demo: ## Scan a small drifted estate on loopback; needs no AWS account
 	@scripts/install-tools.sh demo
 	@go run ./internal/demo
 
+# GOGC speeds up the compiler and every terraform; lint runs vet.
 test: ## Run every test with the race detector; a missing tool is a failure
 	@scripts/install-tools.sh test
 	@for module in $(MODULES); do \
-		DRIFTSCAN_REQUIRE_TOOLS=1 go -C $$module test -race -count=1 ./... || exit; \
+		DRIFTSCAN_REQUIRE_TOOLS=1 GOGC=400 go -C $$module test -race -count=1 -vet=off -timeout=30m ./... || exit; \
 	done
 
 bench: ## Time Terraform scans against plain Terraform; takes about half an hour

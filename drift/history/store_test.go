@@ -33,7 +33,7 @@ func TestChild(t *testing.T) {
 	var name string
 	var count int
 	if _, err := fmt.Sscan(os.Getenv("HISTORY_TEST_CHILD"), &name, &count); err != nil {
-		t.Skip("other tests start this one")
+		return // other tests start this one
 	}
 	h := open(t, os.Getenv("HISTORY_TEST_LOCATION"), nil)
 	h.SetLease(2 * time.Second)

@@ -146,6 +146,7 @@ func scoreShop(t *testing.T) {
 	c.mutate()
 	drifted, _ := c.scan(false)
 	c.score(drifted)
+	scan(t, c.Root, terraform.Options{}) // compares the two routes
 	absorbable := map[string]string{
 		"aws_security_group.app":         `ingress: (absent) -> {"cidr_blocks":["0.0.0.0/0"],"from_port":8080,"protocol":"tcp","to_port":8080}`,
 		"aws_route_table.private":        `route: (absent) -> {"cidr_block":"0.0.0.0/0"`,
@@ -179,6 +180,7 @@ func scorePlatform(t *testing.T) {
 	c.mutate()
 	drifted, output := c.scan(true)
 	c.score(drifted)
+	scan(t, c.Root, terraform.Options{}) // compares the two routes
 	if strings.Contains(output, "CANARY-SECRET") {
 		t.Error("a sensitive value got out when values were shown")
 	}

@@ -112,7 +112,8 @@ func (r *Root) Try(args ...string) (string, error) {
 func (r *Root) Command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(r.t.Context(), r.Binary, args...)
 	cmd.Dir = r.Dir
-	cmd.Env = append(sandbox.Environ(r.Env), "TF_DATA_DIR="+r.DataDir)
+	// Left alone, a provider formats every log line for Terraform to drop.
+	cmd.Env = append(sandbox.Environ(r.Env), "TF_DATA_DIR="+r.DataDir, "GOGC=400", "TF_LOG_SDK=off", "TF_LOG_PROVIDER_AWS=off")
 	return cmd
 }
 
