@@ -44,6 +44,20 @@ func TestNewsOfAGoneTargetHasTheLatestTime(t *testing.T) {
 	}
 }
 
+func TestADeepValueLeavesTheHistoryReadable(t *testing.T) {
+	t.Parallel()
+	h := open(t, t.TempDir(), nil)
+	var deep any = 1
+	for range 9993 { // within JSON's limit in a report, and beyond it in the head
+		deep = []any{deep}
+	}
+	res := drifted("x", 22)
+	res.Differences[0].Actual = drift.ValueOf(deep)
+	_, err := h.Record(t.Context(), scanAt(0, target("a", res)))
+	refused(t, err, "nested too deeply")
+	equal(t, "the next run", summary(record(t, h, scanAt(1, target("a", drifted("x", 22))))), "a x new!")
+}
+
 func TestRoutesAndReminders(t *testing.T) {
 	t.Parallel()
 	now := hour(0)

@@ -33,6 +33,11 @@ func (h *History) Record(ctx context.Context, rep *drift.Report) (_ *Changes, er
 	if err != nil {
 		return nil, err
 	}
+	// JSON is written to any depth and read only to a limit, and the head holds a
+	// value some levels deeper than the report does.
+	if !json.Valid(slices.Concat([]byte("[[[[[[[["), data, []byte("]]]]]]]]"))) {
+		return nil, errors.New("a value in the report is nested too deeply to be read back")
+	}
 	// JSON replaces bytes that are not UTF-8. A name with one would be new in every
 	// run, unless it is compared as it is stored.
 	if bytes.Contains(data, []byte(`\ufffd`)) {
