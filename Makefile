@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 MODULES := . internal/testprovider
 
-.PHONY: help tools build demo test lint bench
+.PHONY: help tools build dist demo test lint bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-6s %s\n", $$1, $$2 }' Makefile
@@ -13,6 +13,9 @@ tools: ## Install every pinned tool into .tools/
 
 build: ## Build the bundled programs into bin/
 	go build -o bin/ ./examples/...
+
+dist: ## Build archives of the CLI into dist/; PLATFORMS="linux/arm64 ..." chooses which
+	@scripts/dist.sh $(PLATFORMS)
 
 demo: ## Scan a small drifted estate on loopback; needs no AWS account
 	@scripts/install-tools.sh demo
