@@ -22,7 +22,7 @@ type benchmark struct {
 }
 
 var benchmarks = []benchmark{
-	{"cold", 24, cold}, {"single", 1, single}, {"latency", 24, latency}, {"wide", 96, wide}, {"large", 50, large},
+	{"cold", 24, cold}, {"single", 1, single}, {"latency", 24, latency}, {"large", 96, large},
 }
 
 // repeats is how often a short scan is timed. The median counts.
@@ -140,14 +140,21 @@ func latency(ctx context.Context, e *estate) error {
 	return w.compare(ctx, slices.Min(times), "warm cache", cache)
 }
 
-func wide(ctx context.Context, e *estate) error {
+func large(ctx context.Context, e *estate) error {
+	if err := manyRoots(ctx, e); err != nil {
+		return err
+	}
+	return oneBigRoot(ctx, e)
+}
+
+func manyRoots(ctx context.Context, e *estate) error {
 	fmt.Println("More roots, cold cache")
 	for _, roots := range []int{24, 96} {
 		w, err := e.work(roots, 1)
 		if err != nil {
 			return err
 		}
-		m, err := median(func() (measure, error) { return w.cli(ctx, w.newCache()) })
+		m, err := w.cli(ctx, w.newCache())
 		if err != nil {
 			return err
 		}
@@ -156,7 +163,7 @@ func wide(ctx context.Context, e *estate) error {
 	return nil
 }
 
-func large(ctx context.Context, e *estate) error {
+func oneBigRoot(ctx context.Context, e *estate) error {
 	fmt.Println("1 root of 1,000 resources")
 	w, err := e.work(1, 50)
 	if err != nil {
@@ -167,5 +174,7 @@ func large(ctx context.Context, e *estate) error {
 		return err
 	}
 	line("driftscan --no-provider-host", plain, 0)
-	return w.compare(ctx, plain.wall, "cold cache", w.newCache)
+	hosted, err := w.cli(ctx, w.newCache())
+	line("driftscan, cold cache", hosted, plain.wall)
+	return err
 }

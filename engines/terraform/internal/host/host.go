@@ -48,7 +48,8 @@ func Start(ctx context.Context, dir string, providers []Provider, pacer *pace.Pa
 	for i, provider := range providers {
 		s := &server{reads: h.reads, pool: newPool(ctx, provider.Launch), socket: filepath.Join(dir, fmt.Sprintf("host%d", i))}
 		s.grpc = grpc.NewServer(grpc.ForceServerCodec(plugin.Codec{}), grpc.UnknownServiceHandler(s.handle),
-			grpc.StatsHandler(connections{s.pool}), grpc.MaxRecvMsgSize(plugin.MaxMessage), grpc.WaitForHandlers(true))
+			grpc.StatsHandler(connections{s.pool}), grpc.MaxRecvMsgSize(plugin.MaxMessage), grpc.WaitForHandlers(true),
+			grpc.StaticStreamWindowSize(plugin.Window), grpc.StaticConnWindowSize(plugin.Window))
 		h.servers = append(h.servers, s)
 		s.pool.warm()
 		group.Go(func() error { return s.listen(groupCtx, provider) })

@@ -12,6 +12,10 @@ import (
 // MaxMessage is the size limit of a message. Terraform and the provider have their own.
 const MaxMessage = math.MaxInt32
 
+// Window is a fixed window for flow control, which spares gRPC the pings with
+// which it would size one.
+const Window = 4 << 20
+
 // A Message is an encoded protocol buffer.
 type Message []byte
 
