@@ -28,7 +28,7 @@ test: ## Run every test with the race detector; a missing tool is a failure
 		DRIFTSCAN_REQUIRE_TOOLS=1 GOGC=400 go -C $$module test -race -count=1 -vet=off -timeout=30m ./... || exit; \
 	done
 
-bench: ## Time Terraform scans against plain Terraform; takes about half an hour
+bench: ## Time Terraform scans against plain Terraform; takes about 20 minutes
 	@scripts/install-tools.sh demo
 	@go run ./internal/bench $(BENCH)
 
