@@ -105,7 +105,7 @@ func (s *session) provider(ctx context.Context, locked config.LockedProvider) (h
 // neutralSchema asks for a schema that every root will get, and that must
 // therefore owe nothing to this root's folder or environment.
 func neutralSchema(ctx context.Context, launch plugin.Launch) (*plugin.Schema, error) {
-	launch.Dir, launch.Env = launch.Group.Dir, tfcli.Env{"PATH": launch.Env["PATH"], "HOME": launch.Group.Dir, "GOGC": launch.Env["GOGC"]}
+	launch.Dir, launch.Env = launch.Group.Dir, tfcli.Env{"PATH": launch.Env["PATH"], "HOME": launch.Group.Dir, "GOGC": "400"}
 	process, err := plugin.Start(ctx, launch)
 	if err != nil {
 		return nil, err

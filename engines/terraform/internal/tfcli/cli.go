@@ -47,8 +47,9 @@ func (c *CLI) DataDir() string { return cmp.Or(c.dataDir, filepath.Join(c.Group.
 func (c *CLI) Environment() Env {
 	env := c.Env.With(Env{"TF_DATA_DIR": c.DataDir(), "PWD": c.Dir})
 	env["TMPDIR"] = c.Group.Sockets // a provider listens there, and a killed program leaves its files
-	if env["GOGC"] == "" && !c.Large {
-		env["GOGC"] = "400" // these are short-lived Go programs, which allocate much as they start
+	// These are short-lived Go programs, which allocate much as they start.
+	if env["GOGC"] == "" && env["GOMEMLIMIT"] == "" && !c.Large {
+		env["GOGC"], env["GOMEMLIMIT"] = "1600", "1GiB"
 	}
 	if c.Workspace != "" {
 		env["TF_WORKSPACE"] = c.Workspace
