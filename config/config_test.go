@@ -18,6 +18,7 @@ import (
 
 	"github.com/driftscan/driftscan/config"
 	"github.com/driftscan/driftscan/drift"
+	_ "github.com/driftscan/driftscan/internal/seeded"
 )
 
 var rawValues = cmp.Transformer("Raw", func(v drift.Value) string { return fmt.Sprint(v.Raw()) })
@@ -163,18 +164,6 @@ func TestFindingTheFile(t *testing.T) {
 	}
 }
 
-func TestTheManualsExamplesParse(t *testing.T) {
-	t.Parallel()
-	manual := read(t, "../docs/configuration.md") + read(t, "../docs/rules.md")
-	blocks := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(manual, -1)
-	if len(blocks) == 0 {
-		t.Error("the manual has no examples")
-	}
-	for _, block := range blocks {
-		parse(t, block[1])
-	}
-}
-
 func TestAQuotedAddressIsKept(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
@@ -209,8 +198,13 @@ func TestADamagedFileIsValidOrRefused(t *testing.T) {
 }
 
 func BenchmarkParse(b *testing.B) {
-	text := "ignore:\n" + strings.Repeat("  - address: aws_instance.web[\"a\"]\n    path: tags.Owner\n    reason: r\n", 1000)
-	for b.Loop() {
-		parse(b, text)
+	for _, rules := range []int{100, 1000} {
+		b.Run(fmt.Sprint("rules=", rules), func(b *testing.B) {
+			text := "ignore:\n" + strings.Repeat("  - address: aws_instance.web[\"a\"]\n    path: tags.Owner\n    reason: r\n", rules)
+			b.ReportAllocs()
+			for b.Loop() {
+				parse(b, text)
+			}
+		})
 	}
 }

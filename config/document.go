@@ -7,7 +7,9 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -20,6 +22,8 @@ const (
 	// ends an alias that leads to itself.
 	maxNodes = 1_000_000
 	maxDepth = 100
+	// maxText keeps a pattern within what package regexp compiles.
+	maxText = 64 << 10
 )
 
 // A decoder reads a YAML tree. It keeps the first error, and after that its
@@ -62,7 +66,12 @@ func (d *decoder) document(data []byte) (body ast.Node) {
 		d.failAt(fmt.Sprintf("%s:%d", d.file, 1+strings.Count(text[:i], "\n")), "Save the file as UTF-8.", "the text is not UTF-8")
 		return nil
 	}
-	file, err := parser.ParseBytes([]byte(text), 0)
+	tokens := lexer.Tokenize(text)
+	if line := tooDeep(tokens); line > 0 {
+		d.failAt(fmt.Sprintf("%s:%d", d.file, line), "Check that this is the right file.", fmt.Sprintf("the file nests more than %d deep", maxDepth))
+		return nil
+	}
+	file, err := parser.Parse(tokens, 0)
 	if err != nil {
 		// The error's own text quotes the lines around it.
 		source, problem := d.file, "the file is not YAML"
@@ -93,6 +102,31 @@ func (d *decoder) document(data []byte) (body ast.Node) {
 		}
 	}
 	return body
+}
+
+// tooDeep returns the line at which brackets, or the marks before one value, nest
+// too deeply, or 0. The parser's memory grows with the square of the depth.
+func tooDeep(tokens token.Tokens) (line int) {
+	brackets, marks := 0, 0
+	for _, t := range tokens {
+		if t.Position.Line != line {
+			line, marks = t.Position.Line, 0
+		}
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets = max(0, brackets-1)
+		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType, token.AnchorType, token.TagType:
+			marks++
+		case token.CollectEntryType:
+			marks = 0
+		}
+		if max(brackets, marks) > maxDepth {
+			return line
+		}
+	}
+	return 0
 }
 
 // resolve returns the node that n stands for. It is nil for a null, and after an error.

@@ -101,6 +101,9 @@ func (d *decoder) text(n ast.Node) string {
 		d.fail(n, quoteHint, "a single value is expected here")
 	} else if text == "" {
 		d.fail(n, "Give it a value, or remove it.", "the value is empty")
+	} else if len(text) > maxText {
+		d.fail(n, "Check for a quote that is not closed.", "the value is longer than 64 KiB")
+		return ""
 	}
 	return text
 }

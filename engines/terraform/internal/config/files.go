@@ -3,9 +3,9 @@
 package config
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -53,9 +53,19 @@ func isTofu(name string) bool {
 
 // parse returns as much of the file as could be parsed, also with an error.
 func parse(source []byte, path string) (hcl.Body, error) {
+	isJSON, check := strings.HasSuffix(path, ".json"), TooDeep
+	if isJSON {
+		check = jsonTooDeep
+	}
+	if line := check(source); line > 0 {
+		return hcl.EmptyBody(), fmt.Errorf("%s:%d: the code nests more than %d deep", filepath.Base(path), line, maxDepth)
+	}
+	if isJSON && bytes.HasPrefix(source, []byte("\ufeff")) {
+		return hcl.EmptyBody(), fmt.Errorf("%s: Terraform does not read JSON with a byte order mark: save it without one", filepath.Base(path))
+	}
 	var file *hcl.File
 	var diags hcl.Diagnostics
-	if strings.HasSuffix(path, ".json") {
+	if isJSON {
 		file, diags = hcljson.Parse(source, path)
 	} else {
 		file, diags = hclsyntax.ParseConfig(source, path, hcl.InitialPos)
@@ -70,7 +80,7 @@ func parse(source []byte, path string) (hcl.Body, error) {
 }
 
 func parseFile(path string) (hcl.Body, error) {
-	source, err := os.ReadFile(path)
+	source, err := readFile(path)
 	if err != nil {
 		return hcl.EmptyBody(), err
 	}

@@ -62,7 +62,7 @@ func LoadFiles(dir string, names []string, wanted func(source []byte) bool) (*Mo
 	for _, name := range names {
 		m.NeedsTofu = m.NeedsTofu || isTofu(name)
 		path := filepath.Join(dir, name)
-		source, err := os.ReadFile(path)
+		source, err := readFile(path)
 		if err == nil && wanted(source) {
 			var body hcl.Body
 			body, err = parse(source, path)

@@ -78,6 +78,9 @@ func (m *Module) VariableValue(name, raw string) cty.Value {
 
 // ParseValue returns the constant that text spells in HCL, or else text itself.
 func ParseValue(text string) cty.Value {
+	if TooDeep([]byte("("+text)) > 0 { // as in brackets, a line does not end it
+		return cty.StringVal(text)
+	}
 	if expr, diags := hclsyntax.ParseExpression([]byte(text), "", hcl.InitialPos); !diags.HasErrors() {
 		if value, diags := expr.Value(nil); !diags.HasErrors() {
 			return value

@@ -53,6 +53,9 @@ func TestFind(t *testing.T) {
 			"root/a.tf": backend, "plain/a.tf": "", "comment/a.tf": `# backend "s3" {}`, "stateonly/terraform.tfstate": "",
 			"nested/a.tf": "resource \"a\" \"b\" {\n backend \"x\" {}\n}", "editor/.a.tf": backend, "editor/a.tf~": backend,
 		}, ".", "root"},
+		{"files that cannot be read", files{
+			"utf16/a.tf": "\xff\xfe" + strings.Join(strings.Split(backend, ""), "\x00") + "\x00", "deep/a.tf": backend + "a = " + strings.Repeat("(", 2000),
+		}, ".", "deep utf16"},
 		{"tool folders", files{
 			"a.tf": backend, ".terraform/modules/m/a.tf": backend, "node_modules/a.tf": backend, "x/.terragrunt-cache/a.tf": backend,
 		}, ".", "."},

@@ -10,9 +10,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/driftscan/driftscan/engines/terraform/internal/config"
 	"github.com/driftscan/driftscan/engines/terraform/internal/git"
 	"github.com/driftscan/driftscan/engines/terraform/internal/roots"
 	"github.com/driftscan/driftscan/engines/terraform/internal/tfcli"
+	"github.com/driftscan/driftscan/internal/worktree"
 )
 
 // A Copy is the tree that holds a unit, made safe for Terragrunt to run in.
@@ -30,7 +32,7 @@ func NewCopy(ctx context.Context, unit, top, private string, env tfcli.Env, hook
 	}
 	c := &Copy{from: treeOf(unit, top), private: private, hooks: hooks}
 	c.to = filepath.Join(private, "copy", filepath.Base(c.from))
-	if repository := (git.Repository{Dir: c.from, Env: env}); repository.Exists() {
+	if repository := (git.Repository{Dir: c.from, Env: env}); worktree.IsTop(c.from) {
 		if err := repository.Mirror(ctx, c.to); err != nil {
 			return nil, err
 		}
@@ -65,9 +67,9 @@ func (c *Copy) redirect(env tfcli.Env) {
 // above it that has a file for units to include.
 func treeOf(unit, top string) string {
 	if !roots.Within(top, unit) {
-		top = cmp.Or(roots.RepositoryOf(unit), unit)
+		top = cmp.Or(worktree.Top(unit), unit)
 	}
-	if roots.RepositoryOf(top) != "" {
+	if worktree.Top(top) != "" {
 		return top
 	}
 	for dir := top; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
@@ -107,6 +109,9 @@ func (c *Copy) copy(path string, entry fs.DirEntry) error {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			return err
+		}
+		if strings.HasSuffix(path, ".hcl") && config.TooDeep(text) > 0 {
+			text = []byte(unsafeFile)
 		}
 		return os.WriteFile(c.place(path), c.reroute(disarm(text, path, c.hooks), path), 0o600)
 	}
