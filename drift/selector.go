@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // A Selector chooses targets by their labels. The zero value chooses all.
@@ -33,7 +34,7 @@ var termShape = regexp.MustCompile(`^(?:(!?)\s*([^\s=!<>()|*]+)|([^\s=!<>()|*]+)
 func ParseSelector(text string) (Selector, error) {
 	var s Selector
 	for part := range strings.SplitSeq(text, ",") {
-		if part = strings.TrimSpace(part); part == "" {
+		if part = strings.TrimSpace(strings.Map(plainSpace, part)); part == "" {
 			continue
 		}
 		t, ok := parseTerm(part)
@@ -46,6 +47,14 @@ func ParseSelector(text string) (Selector, error) {
 	slices.SortFunc(s.terms, func(a, b term) int { return strings.Compare(a.text, b.text) })
 	s.terms = slices.CompactFunc(s.terms, func(a, b term) bool { return a.text == b.text })
 	return s, nil
+}
+
+// plainSpace keeps a no-break space, as pasted from a page, out of a label's name.
+func plainSpace(r rune) rune {
+	if unicode.IsSpace(r) {
+		return ' '
+	}
+	return r
 }
 
 func parseTerm(text string) (term, bool) {
@@ -61,10 +70,13 @@ func parseTerm(text string) (term, bool) {
 	for value := range strings.SplitSeq(m[5], "|") {
 		// An empty value is most often a shell variable that was not set, and a
 		// second = a missing comma. After != either would choose everything.
-		if value = strings.Trim(value, " \t\"'"); value == "" || strings.Contains(value, "=") {
+		if value = strings.Trim(value, ` "'“”‘’`); value == "" || strings.Contains(value, "=") {
 			return term{}, false
 		}
 		values, sources = append(values, value), append(sources, globSource(value, regexp.QuoteMeta))
+	}
+	if values[0][0] == '~' {
+		values[0] = `"` + values[0] + `"` // or it would be read back as the operator =~
 	}
 	return term{
 		text: key + operator + strings.Join(values, "|"), key: key, negated: operator == "!=",

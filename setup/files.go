@@ -4,26 +4,45 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/report"
 )
 
-// MergeFiles reads saved JSON reports and gives them to [drift.Merge]. A folder
-// stands for the .json files in it. A file that cannot be read, such as the empty
-// one of a shard that was killed, fails the report and hides nothing in the others.
-// The report is never nil, and the error is its Error.
-func MergeFiles(names []string, rules drift.Rules) (*drift.Report, error) {
-	var reports []*drift.Report
-	var problems []string
-	for _, name := range expanded(names) {
-		if saved, err := readReport(name); err != nil {
-			problems = append(problems, name+": "+err.Error())
+// Saved holds the reports that [ReadFiles] read.
+type Saved struct {
+	reports  []*drift.Report
+	problems []string // one for each file that could not be read
+	finished bool
+}
+
+// ReadFiles reads saved JSON reports, each once, so that a pipe serves too. A
+// folder stands for the .json files in it. [Saved.Merge] tells of any failure.
+func ReadFiles(names []string) *Saved {
+	s, files := &Saved{}, expanded(names)
+	for _, name := range files {
+		if rep, err := readReport(name); err != nil {
+			s.problems = append(s.problems, name+": "+err.Error())
+			s.finished = len(files) == 1 && name == names[0] // in a folder, it is all that is left of the shards
 		} else {
-			reports = append(reports, saved)
+			s.reports = append(s.reports, rep)
+			s.finished = len(files) == 1 && !rep.IsShard()
 		}
 	}
+	return s
+}
+
+// IsFinished reports whether the files are one report of a whole scan. That scan
+// has had its follow-up; a merge has not.
+func (s *Saved) IsFinished() bool { return s.finished }
+
+// Merge gives the reports to [drift.Merge]. A file that could not be read, such as
+// the empty one of a shard that was killed, fails the report and hides nothing in
+// the others. The report is never nil, and the error is its Error.
+func (s *Saved) Merge(rules drift.Rules) (*drift.Report, error) {
+	reports, problems := s.reports, slices.Clip(s.problems)
 	merged, err := drift.Merge(reports, rules)
 	if len(problems) == 0 {
 		return merged, err
@@ -52,11 +71,17 @@ func expanded(names []string) (files []string) {
 	return files
 }
 
+// maxReportSize is that of a few million records. A report is read into memory whole.
+const maxReportSize = 1 << 30
+
 func readReport(name string) (*drift.Report, error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, errors.Unwrap(err) // without the name, which the caller adds
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > maxReportSize {
+		return nil, errors.New("the file is larger than 1 GiB")
+	}
 	return report.ReadJSON(file)
 }
