@@ -22,12 +22,8 @@ func (s *Scanner) Discover(ctx context.Context) ([]Target, error) {
 	for _, l := range listings {
 		targets = append(targets, l.in(s.Shard)...)
 	}
-	slices.SortFunc(targets, compareTargets)
+	slices.SortFunc(targets, Target.Compare)
 	return targets, nil
-}
-
-func compareTargets(a, b Target) int {
-	return cmp.Or(strings.Compare(a.Engine, b.Engine), strings.Compare(a.ID, b.ID))
 }
 
 // discover is the listing that allows no failure.

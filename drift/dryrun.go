@@ -31,7 +31,7 @@ func (s *Scanner) DryRun(ctx context.Context) ([]Description, error) {
 		l.each(targets, func(i int, target Target) { described[i] = run.describe(ctx, l.engine, target) })
 		all = append(all, described...)
 	}
-	slices.SortFunc(all, func(a, b Description) int { return compareTargets(a.Target, b.Target) })
+	slices.SortFunc(all, func(a, b Description) int { return a.Target.Compare(b.Target) })
 	var errs []error
 	for _, d := range all {
 		if d.Error != nil {

@@ -60,7 +60,7 @@ func (r *Report) ExitCode(opts *ExitOptions) int {
 			switch {
 			case res.Status.Drifted() && opts.failsOn(res.Severity):
 				code |= ExitDrifted
-			case opts.Strict && res.Status == NotChecked && res.Reason.IsLimit():
+			case opts.Strict && res.Status == NotChecked && res.Reason.isLimit():
 				code |= ExitFailed
 			}
 		}

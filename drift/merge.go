@@ -23,7 +23,7 @@ func Merge(reports []*Report, rules Rules) (*Report, error) {
 	case out.Error != nil || len(reports) == 0:
 		out.StartedAt, out.FinishedAt = now(), now()
 		out.Error = cmp.Or(out.Error, Errorf(ErrNotFound, "there is no report to merge"))
-	case len(reports) == 1 && reports[0].scope().Shard.IsZero():
+	case len(reports) == 1 && !reports[0].IsShard():
 		if *out = *reports[0]; rules.digest() != "" {
 			out.conclude(rules.compile(out.StartedAt))
 		}

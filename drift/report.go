@@ -40,6 +40,9 @@ func (r *Report) Failed() bool {
 	return r.Error != nil || slices.ContainsFunc(r.Results, Result.Failed)
 }
 
+// IsShard reports whether the report is one shard's, and so awaits [Merge].
+func (r *Report) IsShard() bool { return r.Scope != nil && !r.Scope.Shard.IsZero() }
+
 // Status returns the verdict over all targets.
 func (r *Report) Status() Verdict { return r.Counts().verdict(r.Changes(), r.Failed()) }
 

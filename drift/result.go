@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 )
@@ -12,6 +13,11 @@ type Target struct {
 	// ID is the same on every machine and in every run, and unique within the engine.
 	ID     string            `json:"id"`
 	Labels map[string]string `json:"labels,omitempty"`
+}
+
+// Compare orders targets as reports do: by engine, and then by id.
+func (t Target) Compare(other Target) int {
+	return cmp.Or(cmp.Compare(t.Engine, other.Engine), cmp.Compare(t.ID, other.ID))
 }
 
 // A Result holds what a scan learned about one target.

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+
+	"github.com/driftscan/driftscan/internal/pace"
 )
 
 const (
@@ -38,9 +40,7 @@ func (s *scan) retry(ctx context.Context, target Target, attempt func(context.Co
 		}
 		wait := waits.NextBackOff()
 		s.progress.send(Event{Kind: Retrying, Target: target, Error: new(Secrets).scrubError(results[i].Error), Wait: wait})
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if pace.Sleep(ctx, wait) != nil {
 			return
 		}
 	}

@@ -31,7 +31,7 @@ type Scanner struct {
 
 	// Request says what the engines were asked for, such as their paths, stacks
 	// and regions, in any form that is the same in every run and on every machine.
-	// The report holds its digest: see [Scope.Same].
+	// The report holds its digest: see [Scope.Request].
 	Request string
 
 	// TargetTimeout limits the time for one target, retries included, and for
@@ -105,7 +105,7 @@ func (s *Scanner) validate() *Error {
 
 // conclude orders the results and runs the passes that need the whole estate.
 func (r *Report) conclude(rules compiledRules) {
-	sorted := slices.SortedStableFunc(slices.Values(r.Results), func(a, b Result) int { return compareTargets(a.Target, b.Target) })
+	sorted := slices.SortedStableFunc(slices.Values(r.Results), func(a, b Result) int { return a.Target.Compare(b.Target) })
 	r.Results, r.RuleNotices = rules.apply(sorted)
 }
 

@@ -48,13 +48,6 @@ func (s *Scope) Has(engine, id string) bool {
 	return found
 }
 
-// Same reports whether both scans are known to have been asked for the same
-// thing, so that what only the earlier one found is gone, provided that the
-// later one is Complete. Either may be nil.
-func (s *Scope) Same(other *Scope) bool {
-	return s != nil && other != nil && s.Request != "" && s.Request == other.Request && s.Origin == other.Origin && s.Selector.Equal(other.Selector)
-}
-
 func (s *Scope) holds(engine, id string) bool {
 	return s.Has(engine, id) && s.Shard.Holds(Target{Engine: engine, ID: id})
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// MaxShards is the most shards that a scan can be split into.
-const MaxShards = 10_000
+// maxShards is the most shards that a scan can be split into.
+const maxShards = 10_000
 
 // A Shard is one of several scans that share the targets among them. The zero
 // value is a scan that is not split.
@@ -36,8 +36,8 @@ func ParseShard(text string) (Shard, error) {
 
 func (s Shard) validate() *Error {
 	switch {
-	case s.Count < 1 || s.Count > MaxShards:
-		return Errorf(ErrConfiguration, "there is no shard %s: the number of shards must be from 1 to %d", s, MaxShards)
+	case s.Count < 1 || s.Count > maxShards:
+		return Errorf(ErrConfiguration, "there is no shard %s: the number of shards must be from 1 to %d", s, maxShards)
 	case s.Index < 0 || s.Index >= s.Count:
 		return Errorf(ErrConfiguration, "there is no shard %s: they are numbered from 0 to %d", s, s.Count-1)
 	}

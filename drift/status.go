@@ -55,14 +55,14 @@ const (
 	ReasonDiffersFromCode Reason = "differs_from_code" // an apply would change the resource
 )
 
-// IsLimit reports whether r is a limit of the engine.
-func (r Reason) IsLimit() bool {
+// isLimit reports whether r is a limit of the engine.
+func (r Reason) isLimit() bool {
 	return r == ReasonUnsupported || r == ReasonNotApplied || r == ReasonDeposed
 }
 
-// IsChoice reports whether r is the user's own choice.
-func (r Reason) IsChoice() bool { return r == ReasonNotTargeted || r == ReasonUnmanaged }
+// isChoice reports whether r is the user's own choice.
+func (r Reason) isChoice() bool { return r == ReasonNotTargeted || r == ReasonUnmanaged }
 
 // IsFailure reports whether r means that the detector failed. A reason that
 // this package does not know counts as a failure, so that it cannot look clean.
-func (r Reason) IsFailure() bool { return !r.IsLimit() && !r.IsChoice() }
+func (r Reason) IsFailure() bool { return !r.isLimit() && !r.isChoice() }

@@ -8,8 +8,6 @@ import (
 	"os"
 	"strings"
 
-	awsconfig "github.com/aws/aws-sdk-go-v2/config"
-
 	"github.com/driftscan/driftscan/config"
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/report/notify"
@@ -83,9 +81,9 @@ func sinkOf(ctx context.Context, r config.Route, profile string) (notify.Sink, e
 		}
 		return notify.NewWebhook(address, key, nil)
 	case r.SNS != nil:
-		aws, err := awsconfig.LoadDefaultConfig(ctx, awsconfig.WithSharedConfigProfile(profile))
+		aws, err := AWSConfig(ctx, profile)
 		if err != nil {
-			return nil, fmt.Errorf("loading the AWS configuration: %w", err)
+			return nil, err
 		}
 		return sns.New(aws, r.SNS.Topic, &sns.Options{JSON: r.SNS.JSON})
 	case r.GitHub != nil:
@@ -105,18 +103,4 @@ func secret(variable string) (string, error) {
 			WithHint("Set it, or give --no-alerts to scan without alerts.")
 	}
 	return value, nil
-}
-
-// IsFinishedReport reports whether names, as given to [MergeFiles], are one
-// report of a whole scan. That scan has had its follow-up; a merge has not.
-func IsFinishedReport(names []string) bool {
-	files := expanded(names)
-	if len(files) != 1 {
-		return false
-	}
-	rep, err := readReport(files[0])
-	if err != nil {
-		return files[0] == names[0] // in a folder, it is all that is left of the shards
-	}
-	return rep.Scope == nil || rep.Scope.Shard.IsZero()
 }

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 
 	"github.com/driftscan/driftscan/config"
 	"github.com/driftscan/driftscan/drift"
@@ -52,12 +51,12 @@ func NewInvestigator(ctx context.Context, cfg *config.Config) (*Investigator, er
 		return in, nil
 	}
 	if cfg.CloudFormation.HasAccounts() {
-		in.accounts = CloudFormationOptions(cfg)
+		in.accounts = cloudFormationOptions(cfg)
 		in.accounts.SkipStacks, in.accounts.StackSets, in.accounts.DelegatedAdmin = false, nil, false
 	}
 	var err error
-	if in.aws, err = awsconfig.LoadDefaultConfig(ctx, awsconfig.WithSharedConfigProfile(cfg.Profile)); err != nil {
-		return nil, drift.Errorf(drift.ErrConfiguration, "loading the AWS configuration: %w", err)
+	if in.aws, err = AWSConfig(ctx, cfg.Profile); err != nil {
+		return nil, err
 	}
 	return in, nil
 }
@@ -65,7 +64,7 @@ func NewInvestigator(ctx context.Context, cfg *config.Config) (*Investigator, er
 // Run adds to the report. It leaves a shard's alone, since the merge does this.
 // What cannot be looked up is told in the report, and is no error.
 func (in *Investigator) Run(ctx context.Context, rep *drift.Report) (err error) {
-	if rep.Scope != nil && !rep.Scope.Shard.IsZero() {
+	if rep.IsShard() {
 		return nil
 	}
 	reach := in.reach()

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/driftscan/driftscan/internal/worktree"
 )
 
 // inRepository names a folder by its repository's origin and its path there,
@@ -13,14 +15,10 @@ import (
 func inRepository(path string) string {
 	abs, _ := filepath.Abs(path) // the engine has found the folder
 	abs, _ = filepath.EvalSymlinks(abs)
-	for top := abs; top != filepath.Dir(top); top = filepath.Dir(top) {
-		if _, err := os.Lstat(filepath.Join(top, ".git")); err != nil {
-			continue
-		}
+	if top := worktree.Top(abs); top != "" {
 		if origin := originOf(top); origin != "" {
 			return origin + " ." + filepath.ToSlash(strings.TrimPrefix(abs, top))
 		}
-		break
 	}
 	return abs
 }

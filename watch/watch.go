@@ -13,6 +13,7 @@ import (
 	"github.com/robfig/cron/v3"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/internal/pace"
 )
 
 const (
@@ -135,10 +136,7 @@ func (w *Watcher) jitter(interval time.Duration) time.Duration {
 // the machine is suspended.
 func sleepUntil(ctx context.Context, t time.Time) (reached bool) {
 	for ctx.Err() == nil && time.Now().Before(t) {
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(time.Until(t), time.Minute)):
-		}
+		_ = pace.Sleep(ctx, min(time.Until(t), time.Minute))
 	}
 	return ctx.Err() == nil
 }

@@ -36,7 +36,7 @@ func (c *Changes) annotate(rep *drift.Report, whole bool) *drift.Report {
 			out.Results = append(out.Results, result)
 		}
 	}
-	slices.SortStableFunc(out.Results, func(a, b drift.Result) int { return compareTargets(a.Target, b.Target) })
+	slices.SortStableFunc(out.Results, func(a, b drift.Result) int { return a.Target.Compare(b.Target) })
 	return &out
 }
 

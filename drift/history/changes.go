@@ -143,6 +143,3 @@ type Changes struct {
 	// includes targets which the run did not scan.
 	Targets []TargetChanges `json:"targets"`
 }
-
-// HasNews reports whether any finding is [Finding.News].
-func (c *Changes) HasNews() bool { return slices.ContainsFunc(c.Targets, TargetChanges.HasNews) }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/internal/pace"
 )
 
 // DeliverOptions adjusts [History.Deliver]. The zero value is the default.
@@ -100,10 +101,8 @@ func (t *turn) take(ctx context.Context, opts DeliverOptions) (err error) {
 		if !errors.Is(err, errHeld) {
 			return err
 		}
-		select {
-		case <-time.After(t.h.lease / 100):
-		case <-ctx.Done():
-			return fmt.Errorf("%w to %s: %w", errHeld, t.sink, ctx.Err())
+		if err := pace.Sleep(ctx, t.h.lease/100); err != nil {
+			return fmt.Errorf("%w to %s: %w", errHeld, t.sink, err)
 		}
 	}
 }

@@ -49,7 +49,7 @@ func fold(targets []*tracked, rep *drift.Report) []*tracked {
 		}
 		sortFindings(t.Findings)
 	}
-	return slices.SortedFunc(maps.Values(byKey), func(a, b *tracked) int { return compareTargets(a.Target, b.Target) })
+	return slices.SortedFunc(maps.Values(byKey), func(a, b *tracked) int { return a.Target.Compare(b.Target) })
 }
 
 // aged makes the last run's news old.
@@ -177,8 +177,4 @@ func sortFindings(findings []Finding) {
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), strings.Compare(a.Key, b.Key))
 	})
-}
-
-func compareTargets(a, b drift.Target) int {
-	return cmp.Or(strings.Compare(a.Engine, b.Engine), strings.Compare(a.ID, b.ID))
 }

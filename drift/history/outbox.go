@@ -99,7 +99,7 @@ func (s *sink) due(h *head, opts DeliverOptions, now time.Time) []TargetChanges 
 			delete(s.Targets, key)
 		}
 	}
-	slices.SortFunc(due, func(a, b TargetChanges) int { return compareTargets(a.Target, b.Target) })
+	slices.SortFunc(due, func(a, b TargetChanges) int { return a.Target.Compare(b.Target) })
 	return due
 }
 

@@ -117,7 +117,7 @@ func (c *Changes) addEnded(earlier TargetChanges) {
 	if len(ended) == 0 {
 		return
 	}
-	i, found := slices.BinarySearchFunc(c.Targets, earlier, func(a, b TargetChanges) int { return compareTargets(a.Target, b.Target) })
+	i, found := slices.BinarySearchFunc(c.Targets, earlier, func(a, b TargetChanges) int { return a.Target.Compare(b.Target) })
 	if !found {
 		earlier.Findings = nil
 		c.Targets = slices.Insert(c.Targets, i, earlier)

@@ -13,6 +13,7 @@ import (
 	"github.com/driftscan/driftscan/engines/terraform/internal/git"
 	"github.com/driftscan/driftscan/engines/terraform/internal/proc"
 	"github.com/driftscan/driftscan/engines/terraform/internal/roots"
+	"github.com/driftscan/driftscan/internal/worktree"
 )
 
 // An export holds one ref of every scanned repository, each at its own path
@@ -93,7 +94,7 @@ func (e *Engine) export(ctx context.Context, ref string) (_ *export, err error) 
 func (e *Engine) resolve(ctx context.Context, ref string) (_ map[string]git.Revision, err error) {
 	var tops []string
 	for _, path := range e.paths {
-		top := roots.RepositoryOf(path)
+		top := worktree.Top(path)
 		if top == "" {
 			return nil, drift.Errorf(drift.ErrConfiguration, "%s is in no Git repository, so it has no refs", e.shortPath(path))
 		}

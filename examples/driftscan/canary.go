@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"strings"
 
-	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 	"github.com/spf13/cobra"
 
 	"github.com/driftscan/driftscan/canary"
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/setup"
 )
 
 func newCanaryCommand() *cobra.Command {
@@ -40,8 +40,8 @@ Exit codes: 0 the whole pipe fired, 1 it did not.`,
 			if c.FollowUp, err = a.followUp(cmd.Context(), cfg, false); err != nil {
 				return err
 			}
-			if c.Config, err = awsconfig.LoadDefaultConfig(cmd.Context(), awsconfig.WithSharedConfigProfile(cmp.Or(profile, cfg.Profile))); err != nil {
-				return drift.Errorf(drift.ErrConfiguration, "loading the AWS configuration: %w", err)
+			if c.Config, err = setup.AWSConfig(cmd.Context(), cmp.Or(profile, cfg.Profile)); err != nil {
+				return err
 			}
 			c.Confirm = func(ctx context.Context, question string) bool { return yes || ask(ctx, cmd, question) }
 			return e.use(cmd, cfg, func(ctx context.Context, scanner *drift.Scanner) error {

@@ -28,13 +28,14 @@ is a failure. The exit codes are those of scan.`,
 			if err := out.prepare(cmd, cfg, names...); err != nil {
 				return err
 			}
-			if out.followUp, err = out.alerts.followUp(cmd.Context(), cfg, setup.IsFinishedReport(names)); err != nil {
+			saved := setup.ReadFiles(names)
+			if out.followUp, err = out.alerts.followUp(cmd.Context(), cfg, saved.IsFinished()); err != nil {
 				return err
 			}
-			if out.investigator, err = out.investigation.investigator(cmd, cfg, drift.Shard{}, setup.IsFinishedReport(names)); err != nil {
+			if out.investigator, err = out.investigation.investigator(cmd, cfg, drift.Shard{}, saved.IsFinished()); err != nil {
 				return err
 			}
-			rep, _ := setup.MergeFiles(names, cfg.Rules) // The error is in the report.
+			rep, _ := saved.Merge(cfg.Rules) // The error is in the report.
 			if !out.showValues {
 				rep = rep.Withhold()
 			}

@@ -33,7 +33,7 @@ type FollowUp struct {
 // is cancelled or already done, as after a scan that was stopped, Run still has
 // 20 seconds. It keeps to a deadline that lies ahead.
 func (f *FollowUp) Run(ctx context.Context, rep *drift.Report) (code int, err error) {
-	if isShard(rep) {
+	if rep.IsShard() {
 		return 0, nil
 	}
 	ctx, cancel := withGrace(ctx)
@@ -90,8 +90,6 @@ func (f *FollowUp) record(ctx context.Context, rep *drift.Report) error {
 	}
 	return errors.Join(err, f.Send(ctx, &told))
 }
-
-func isShard(rep *drift.Report) bool { return rep.Scope != nil && !rep.Scope.Shard.IsZero() }
 
 func withGrace(parent context.Context) (context.Context, context.CancelFunc) {
 	deadline, ok := parent.Deadline()

@@ -56,7 +56,7 @@ func (n *Notifier) Validate() error {
 // Send tells every route of every finding in a report, with no memory of what
 // it has heard. A shard's report is refused: alert after the merge.
 func (n *Notifier) Send(ctx context.Context, rep *drift.Report) error {
-	if isShard(rep) {
+	if rep.IsShard() {
 		return drift.Errorf(drift.ErrConfiguration, "a shard's report cannot be alerted on").WithHint("Merge the shards first.")
 	}
 	changes := history.FromReport(rep)

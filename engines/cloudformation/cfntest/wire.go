@@ -11,6 +11,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"golang.org/x/time/rate"
+
+	"github.com/driftscan/driftscan/internal/pace"
 )
 
 const namespace = "http://cloudformation.amazonaws.com/doc/2010-05-15/"
@@ -44,9 +46,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		s.opts.OnCall(req.Call)
 	}
 	result, failed, id := s.dispatch(req)
-	select {
-	case <-time.After(s.opts.Latency):
-	case <-r.Context().Done():
+	if pace.Sleep(r.Context(), s.opts.Latency) != nil {
 		return
 	}
 	w.Header().Set("Content-Type", "text/xml")

@@ -16,6 +16,7 @@ import (
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/terraform/internal/tfcli"
+	"github.com/driftscan/driftscan/internal/worktree"
 )
 
 // A Repository is the top of a working tree.
@@ -30,12 +31,6 @@ type Revision struct {
 	Commit string
 	// Branch is "" for a tag or a bare commit.
 	Branch string
-}
-
-// Exists reports whether Dir is the top of a working tree.
-func (r Repository) Exists() bool {
-	_, err := os.Lstat(filepath.Join(r.Dir, ".git"))
-	return err == nil
 }
 
 // errNo is how git answers a question with no: the code 1, and no message.
@@ -154,7 +149,7 @@ func (r Repository) Export(ctx context.Context, dir string, at Revision) error {
 		if link, ok := strings.CutPrefix(entry, "160000 "); ok && err == nil {
 			commit, _, _ := strings.Cut(link, " ")
 			_, path, _ := strings.Cut(link, "\t")
-			if submodule := (Repository{filepath.Join(r.Dir, path), r.Env}); submodule.Exists() {
+			if submodule := (Repository{filepath.Join(r.Dir, path), r.Env}); worktree.IsTop(submodule.Dir) {
 				err = submodule.Export(ctx, filepath.Join(dir, path), Revision{Commit: commit})
 			}
 		}

@@ -2,9 +2,10 @@ package roots
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/driftscan/driftscan/internal/worktree"
 )
 
 // name gives each root its Top and its ID: the path from Top, after the name of
@@ -12,7 +13,7 @@ import (
 func name(roots []Root, paths []string) {
 	tops := map[string]bool{}
 	for i := range roots {
-		roots[i].Top = RepositoryOf(roots[i].Dir)
+		roots[i].Top = worktree.Top(roots[i].Dir)
 		if roots[i].Top == "" {
 			roots[i].Top = commonAncestor(paths)
 		}
@@ -48,20 +49,6 @@ func relative(base, path string) string {
 		path = rel
 	}
 	return filepath.ToSlash(path)
-}
-
-// RepositoryOf returns the top of the Git working tree that holds dir, or "".
-func RepositoryOf(dir string) string {
-	for {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return ""
-		}
-		dir = parent
-	}
 }
 
 func commonAncestor(paths []string) string {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/internal/pace"
 )
 
 const (
@@ -135,12 +136,10 @@ func (p *Pacer) wait(ctx context.Context, last *Failure) error {
 		f.Message += ", and a wait of " + wait.Round(time.Second).String() + " is too long"
 		return &f
 	}
-	select {
-	case <-time.After(wait):
-		return nil
-	case <-ctx.Done():
-		return Unanswered(ctx.Err())
+	if err := pace.Sleep(ctx, wait); err != nil {
+		return Unanswered(err)
 	}
+	return nil
 }
 
 // Each sends items in order, and returns the first error. It goes on past an

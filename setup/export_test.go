@@ -1,0 +1,3 @@
+package setup
+
+var TerraformOptions, CloudFormationOptions = terraformOptions, cloudFormationOptions
