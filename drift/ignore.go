@@ -90,18 +90,10 @@ func newIgnorer(rule IgnoreRule, index int, at time.Time) ignorer {
 }
 
 // suppressIgnored applies the rules, and returns those that need attention.
-func suppressIgnored(results []Result, rules []ignorer) (notices []RuleNotice) {
+func suppressIgnored(results []Result, rules []ignorer, s sieve) (notices []RuleNotice) {
 	rules = slices.Clone(rules)
-	for i := range results {
-		var active ignorers
-		for j := range rules {
-			if rules[j].notice.Problem != RuleExpired && rules[j].fitsTarget(results[i].Target) {
-				active = append(active, &rules[j])
-			}
-		}
-		if len(active) > 0 {
-			active.applyTo(&results[i])
-		}
+	for i := 0; i < len(results) && len(rules) > 0; i++ {
+		ignoreIn(&results[i], rules, s)
 	}
 	for _, rule := range rules {
 		switch {
@@ -117,15 +109,26 @@ func suppressIgnored(results []Result, rules []ignorer) (notices []RuleNotice) {
 	return notices
 }
 
-type ignorers []*ignorer
+func (rule *ignorer) holdsIn(t Target) bool {
+	return rule.notice.Problem != RuleExpired && rule.fitsTarget(t)
+}
 
-func (rules ignorers) applyTo(result *Result) {
+func ignoreIn(result *Result, rules []ignorer, s sieve) {
+	holds := map[int]bool{} // a rule is tried on the target once
 	for i := range result.Resources {
 		res := &result.Resources[i]
 		if res.Failed() || !res.Status.Drifted() && !res.Planned && len(res.Suppressed) == 0 && !res.Unmanaged() {
 			continue
 		}
-		own := slices.DeleteFunc(slices.Clone(rules), func(rule *ignorer) bool { return !rule.fitsResource(res) })
+		var own ignorers
+		for _, j := range s.pass(res) {
+			if _, tried := holds[j]; !tried {
+				holds[j] = rules[j].holdsIn(result.Target)
+			}
+			if holds[j] && rules[j].fitsResource(res) {
+				own = append(own, &rules[j])
+			}
+		}
 		if len(own) == 0 {
 			continue
 		}
@@ -137,14 +140,17 @@ func (rules ignorers) applyTo(result *Result) {
 		}
 	}
 	// Only a rule for the whole target reaches the changes that have no record.
-	for _, rule := range rules {
-		if rule.kind == nil && rule.address == nil && rule.path == nil && result.Changes+result.IgnoredChanges > 0 {
+	for _, j := range s.always {
+		rule := &rules[j]
+		if rule.kind == nil && rule.address == nil && rule.path == nil && result.Changes+result.IgnoredChanges > 0 && rule.holdsIn(result.Target) {
 			result.Changes, result.IgnoredChanges, rule.used = 0, result.IgnoredChanges+result.Changes, true
 		}
 	}
 }
 
 func isIgnored(d Difference) bool { return d.Ignored }
+
+type ignorers []*ignorer
 
 func (rules ignorers) applyToResource(res *Resource) {
 	if res.Reason == ReasonUnmanaged {

@@ -53,6 +53,7 @@ func (r *Report) Apply(rules Rules) error {
 // compiledRules are read only, so that targets can share them.
 type compiledRules struct {
 	ignore   []ignorer
+	sieve    sieve // of ignore
 	severity []rater
 }
 
@@ -61,6 +62,7 @@ func (r Rules) compile(at time.Time) compiledRules {
 	for i, rule := range r.Ignore {
 		c.ignore = append(c.ignore, newIgnorer(rule, i, at))
 	}
+	c.sieve = newSieve(c.ignore)
 	for _, rule := range r.Severity {
 		c.severity = append(c.severity, rater{rule.compile(), rule.Severity})
 	}
@@ -74,7 +76,7 @@ func (c compiledRules) apply(results []Result) ([]Result, []RuleNotice) {
 		results[i].Resources = slices.Clone(results[i].Resources)
 	}
 	suppressClaimed(results)
-	notices := suppressIgnored(results, c.ignore)
+	notices := suppressIgnored(results, c.ignore, c.sieve)
 	for _, result := range results {
 		raters := slices.DeleteFunc(slices.Clone(c.severity), func(r rater) bool { return !r.fitsTarget(result.Target) })
 		for i := range result.Resources {
