@@ -167,20 +167,3 @@ func TestWithholdUndoesShowValues(t *testing.T) {
 		equal(t, "the original", timeless(t, shown), before)
 	})
 }
-
-func BenchmarkMerge(b *testing.B) {
-	var results []drift.Result
-	for i := range 2000 {
-		result := part(fmt.Sprint("stack", i), nil, modified("group", keyed("ingress", fmt.Sprint(i))))
-		for j := range 49 {
-			result.Resources = append(result.Resources, inSync(fmt.Sprint("r", j)))
-		}
-		results = append(results, result)
-	}
-	reports := shards(b, drift.Scanner{}, 16, estate(results...))
-	for b.Loop() {
-		if _, err := drift.Merge(reports, drift.Rules{}); err != nil {
-			b.Fatal(err)
-		}
-	}
-}

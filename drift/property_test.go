@@ -2,9 +2,7 @@ package drift_test
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -12,12 +10,8 @@ import (
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/internal/attrpath"
+	_ "github.com/driftscan/driftscan/internal/seeded"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line can still override it
-	os.Exit(m.Run())
-}
 
 // Names that the allow-list treats in different ways.
 var keys = rapid.SampledFrom(strings.Fields(

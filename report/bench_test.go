@@ -26,9 +26,9 @@ func estate(size, every int) *drift.Report {
 	return scanned(false, results...)
 }
 
-// atSizes runs a benchmark on a small and a large estate.
+// atSizes runs a benchmark on estates of three sizes.
 func atSizes(b *testing.B, run func(*testing.B, *drift.Report)) {
-	for _, size := range []int{100, 100_000} {
+	for _, size := range []int{100, 10_000, 100_000} {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			rep := estate(size, 10)
 			b.ReportAllocs()

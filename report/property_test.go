@@ -1,7 +1,6 @@
 package report_test
 
 import (
-	"flag"
 	"regexp"
 	"strings"
 	"testing"
@@ -12,11 +11,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/driftscan/driftscan/drift"
+	_ "github.com/driftscan/driftscan/internal/seeded"
 	"github.com/driftscan/driftscan/report"
 )
-
-// The command line is parsed later, and can name another seed.
-func init() { _ = flag.Set("rapid.seed", "1") }
 
 var hostile = rapid.Map(rapid.SliceOfN(rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{
 	"\x1b[2J", "\x1b]8;;x\a", "\nIN_SYNC  x", "\r", "\t", "\u009b", "\u202e", "\u2028", " ::error::", "\n::stop-commands::x",

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "github.com/driftscan/driftscan/internal/seeded"
 	"github.com/driftscan/driftscan/watch"
 )
 

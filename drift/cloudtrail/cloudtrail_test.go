@@ -17,6 +17,7 @@ import (
 	"github.com/driftscan/driftscan/drift/awsaccount"
 	"github.com/driftscan/driftscan/drift/cloudtrail"
 	"github.com/driftscan/driftscan/internal/lookuptest"
+	_ "github.com/driftscan/driftscan/internal/seeded"
 )
 
 const account, group = lookuptest.Account, "sg-0a1b2c3d"

@@ -12,6 +12,7 @@ func ExampleEngine() {
 	var engine drifttest.Engine
 	engine.Add("prod", "bucket", "bucket.logs", map[string]any{"acl": "private"}).Set("acl", "public-read")
 	engine.Add("prod", "queue", "queue.jobs", nil).Delete()
+	engine.Add("prod", "topic", "topic.news", map[string]any{"encrypted": true}).Unset("encrypted")
 
 	scanner := drift.Scanner{Engines: []drift.Engine{&engine}}
 	report, _ := scanner.Scan(context.Background())
@@ -25,4 +26,6 @@ func ExampleEngine() {
 	// MODIFIED bucket.logs
 	//   acl "private" -> "public-read"
 	// DELETED queue.jobs
+	// MODIFIED topic.news
+	//   encrypted true -> (absent)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/drift/history"
+	_ "github.com/driftscan/driftscan/internal/seeded"
 )
 
 // A model is the rules in their plainest form: what was last read stands until

@@ -17,6 +17,7 @@ import (
 	"github.com/driftscan/driftscan/drift/awsaccount"
 	"github.com/driftscan/driftscan/drift/inventory"
 	"github.com/driftscan/driftscan/internal/lookuptest"
+	_ "github.com/driftscan/driftscan/internal/seeded"
 )
 
 const account, other = lookuptest.Account, "222222222222"

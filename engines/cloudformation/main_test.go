@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"flag"
 	"fmt"
 	"log"
 	"log/slog"
@@ -22,6 +21,7 @@ import (
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/cloudformation"
 	"github.com/driftscan/driftscan/engines/cloudformation/cfntest"
+	_ "github.com/driftscan/driftscan/internal/seeded"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -44,7 +44,6 @@ func TestMain(m *testing.M) {
 			log.Panic(err)
 		}
 	}
-	_ = flag.Set("rapid.seed", "1") // the command line, parsed later, wins
 	m.Run()
 }
 

@@ -107,7 +107,7 @@ func TestAuditKnowsAnExplanation(t *testing.T) {
 }
 
 func BenchmarkAudit(b *testing.B) {
-	for _, roots := range []int{10, 1000} {
+	for _, roots := range []int{100, 1000} {
 		b.Run(fmt.Sprint(roots, " roots"), func(b *testing.B) {
 			files := map[string]string{}
 			for i := range 20 {

@@ -1,8 +1,6 @@
 package attrpath_test
 
 import (
-	"flag"
-	"os"
 	"slices"
 	"strconv"
 	"testing"
@@ -10,12 +8,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/driftscan/driftscan/internal/attrpath"
+	_ "github.com/driftscan/driftscan/internal/seeded"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line can still override it
-	os.Exit(m.Run())
-}
 
 func TestBuild(t *testing.T) {
 	for want, got := range map[string]string{

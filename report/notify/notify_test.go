@@ -3,7 +3,6 @@ package notify_test
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,16 +12,12 @@ import (
 	"time"
 
 	"github.com/driftscan/driftscan/drift"
+	_ "github.com/driftscan/driftscan/internal/seeded"
 	"github.com/driftscan/driftscan/report/notify"
 	"github.com/driftscan/driftscan/report/notify/internal/alerttest"
 )
 
 var must, holds = alerttest.Must, alerttest.Holds
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line, parsed later, wins
-	m.Run()
-}
 
 // An inbox is a sink that refuses the alerts about one target.
 type inbox struct {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/terraform/planstore"
+	_ "github.com/driftscan/driftscan/internal/seeded"
 	"github.com/driftscan/driftscan/internal/testenv"
 )
 

@@ -3,7 +3,6 @@ package github_test
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -16,17 +15,13 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/driftscan/driftscan/drift"
+	_ "github.com/driftscan/driftscan/internal/seeded"
 	"github.com/driftscan/driftscan/report/notify"
 	"github.com/driftscan/driftscan/report/notify/github"
 	"github.com/driftscan/driftscan/report/notify/internal/alerttest"
 )
 
 var must, holds = alerttest.Must, alerttest.Holds
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line, parsed later, wins
-	m.Run()
-}
 
 func (repo *repository) followUp(t rapid.TB, history string) *notify.FollowUp {
 	sink, err := github.New("acme/infra", alerttest.Canary+"\n", &github.Options{BaseURL: repo.url, Labels: []string{"infra"}, Interval: time.Microsecond})

@@ -1,7 +1,6 @@
 package addr_test
 
 import (
-	"flag"
 	"strings"
 	"testing"
 
@@ -9,10 +8,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/driftscan/driftscan/engines/terraform/internal/addr"
+	_ "github.com/driftscan/driftscan/internal/seeded"
 )
-
-// The same cases in every run. Pass -rapid.seed to try others.
-func init() { _ = flag.Set("rapid.seed", "1") }
 
 func TestParse(t *testing.T) {
 	for text, want := range map[string]string{

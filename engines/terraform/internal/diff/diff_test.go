@@ -16,6 +16,7 @@ import (
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/terraform/internal/diff"
 	"github.com/driftscan/driftscan/internal/jsontree"
+	_ "github.com/driftscan/driftscan/internal/seeded"
 )
 
 func decode(t *testing.T, text string) (tree any) {
@@ -78,8 +79,7 @@ var (
 	masks   = trees(2, true, false)
 )
 
-// The same cases in every run. Pass -rapid.seed to try others.
-func init() { _, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "2000") }
+func init() { _ = flag.Set("rapid.checks", "2000") }
 
 func TestNoChangeGoesUnmentioned(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

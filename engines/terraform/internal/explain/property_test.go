@@ -1,9 +1,7 @@
 package explain_test
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -12,12 +10,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/driftscan/driftscan/engines/terraform/internal/explain"
+	_ "github.com/driftscan/driftscan/internal/seeded"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line, parsed later, wins
-	os.Exit(m.Run())
-}
 
 // A family makes the nth element of a parent's attribute, and the sibling that
 // owns it. Elements with close numbers differ in one field only.

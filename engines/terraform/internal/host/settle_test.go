@@ -1,7 +1,6 @@
 package host
 
 import (
-	"flag"
 	"fmt"
 	"testing"
 
@@ -9,10 +8,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/driftscan/driftscan/engines/terraform/internal/tfout"
+	_ "github.com/driftscan/driftscan/internal/seeded"
 )
-
-// The same cases in every run. Pass -rapid.seed to try others.
-func init() { _ = flag.Set("rapid.seed", "1") }
 
 // Whatever becomes of its warning and of the state that was sent, a failed read
 // must never count as completed.

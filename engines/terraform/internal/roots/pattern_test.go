@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/driftscan/driftscan/engines/terraform/internal/roots"
+	_ "github.com/driftscan/driftscan/internal/seeded"
 )
 
 func TestGlobs(t *testing.T) {
