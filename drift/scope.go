@@ -42,6 +42,14 @@ type OriginEngine interface {
 	Origin(found []Target) []string
 }
 
+// A NarrowedEngine can be told to pass over some of what it could scan.
+type NarrowedEngine interface {
+	Engine
+	// Narrowed reports whether its options may leave out a target, or a part of
+	// one, in the places where it looks. See [Scope.Narrowed].
+	Narrowed() bool
+}
+
 // Has reports whether discovery found the target.
 func (s *Scope) Has(engine, id string) bool {
 	_, found := slices.BinarySearch(s.Targets[engine], id)
@@ -72,6 +80,15 @@ func (s *Scanner) scopeOf(listings []listing) *Scope {
 		scope.Rules = s.Rules.digest()
 	}
 	return scope
+}
+
+func (s *Scanner) narrowed() (names []string) {
+	for _, engine := range s.Engines {
+		if e, ok := engine.(NarrowedEngine); s.Narrowed || ok && e.Narrowed() {
+			names = append(names, engine.Name())
+		}
+	}
+	return sortedSet(names)
 }
 
 func sortedSet(texts []string) []string {

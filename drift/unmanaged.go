@@ -23,29 +23,3 @@ type Inventory struct {
 func (r Resource) Unmanaged() bool {
 	return r.Reason == ReasonUnmanaged && !slices.ContainsFunc(r.Suppressed, isIgnored)
 }
-
-// applyToUnmanaged accepts the resource as a whole, and leaves its status: it was not read.
-func (rules ignorers) applyToUnmanaged(res *Resource) {
-	whole := Difference{Kind: Add, Ignored: true}
-	if rule := rules.first(whole); rule != nil && res.Unmanaged() {
-		whole.Why = rule.why
-		res.Suppressed, res.Severity = []Difference{whole}, ""
-	}
-}
-
-// A NarrowedEngine can be told to pass over some of what it could scan.
-type NarrowedEngine interface {
-	Engine
-	// Narrowed reports whether its options may leave out a target, or a part of
-	// one, in the places where it looks. See [Scope.Narrowed].
-	Narrowed() bool
-}
-
-func (s *Scanner) narrowed() (names []string) {
-	for _, engine := range s.Engines {
-		if e, ok := engine.(NarrowedEngine); s.Narrowed || ok && e.Narrowed() {
-			names = append(names, engine.Name())
-		}
-	}
-	return sortedSet(names)
-}
