@@ -31,6 +31,10 @@ func (s *Secrets) Add(secrets ...string) {
 		if !s.set().add(strings.TrimSpace(secret)) {
 			continue
 		}
+		// HTTP clients quote a URL with its password masked, which is no longer a copy of it.
+		if at := strings.LastIndexByte(secret, '@'); at > 0 && strings.Contains(secret[:at], "://") {
+			s.set().add(strings.TrimSpace(secret[at:]))
+		}
 		// Of a JSON secret, the password is the part that gets copied.
 		if object, ok := jsontree.Object(secret); ok {
 			s.collect(object, false)
