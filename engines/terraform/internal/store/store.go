@@ -52,6 +52,7 @@ func lockFolder(ctx context.Context, dir string) (unlock func(), err error) {
 
 // replace writes a file so that a reader sees all of it or none. The caller holds the lock.
 func replace(path string, data []byte) error {
+	defer os.Remove(path + ".partial") // what a full disk left of it
 	if err := os.WriteFile(path+".partial", data, 0o600); err != nil {
 		return err
 	}

@@ -71,6 +71,10 @@ func (c *CLI) run(ctx context.Context, args ...string) (output, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := c.Group.Command(ctx, c.Binary.Path, args...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.Dir, env.List(), &stdout, &stderr
+	if args[0] == "plan" {
+		// An interrupted plan may save the state that it read, even over a later one.
+		cmd.Cancel = func() error { return cmd.Process.Kill() }
+	}
 	start := time.Now()
 	err := cmd.Run()
 	out := output{stdout.Bytes(), stderr.Bytes(), cmd.ProcessState.ExitCode()}
