@@ -80,7 +80,7 @@ func (f *FollowUp) record(ctx context.Context, rep *drift.Report) error {
 		if f.Recorded != nil {
 			f.Recorded(changes)
 		}
-		return errors.Join(err, f.Deliver(ctx, h))
+		return errors.Join(err, f.deliver(ctx, h, rep))
 	}
 	told := *rep
 	if told.Error == nil {
