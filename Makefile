@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 MODULES := . internal/testprovider
 
-.PHONY: help tools build dist demo test lint bench
+.PHONY: help tools build dist demo test soak lint bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-6s %s\n", $$1, $$2 }' Makefile
@@ -21,12 +21,16 @@ demo: ## Scan a small drifted estate on loopback; needs no AWS account
 	@scripts/install-tools.sh demo
 	@go run ./internal/demo
 
-# GOGC speeds up the compiler and every terraform; lint runs vet.
+# GOGC speeds up the compiler; lint runs vet.
 test: ## Run every test with the race detector; a missing tool is a failure
 	@scripts/install-tools.sh test
 	@for module in $(MODULES); do \
 		DRIFTSCAN_REQUIRE_TOOLS=1 GOGC=400 go -C $$module test -race -count=1 -vet=off -timeout=30m ./... || exit; \
 	done
+
+soak: ## Run 200 seeded scans with faults; takes a few minutes
+	@scripts/install-tools.sh test
+	@DRIFTSCAN_REQUIRE_TOOLS=1 go test ./internal/soak -count=1 -timeout=30m -v -scans=200 $(SOAK)
 
 bench: ## Time Terraform scans against plain Terraform; takes about 20 minutes
 	@scripts/install-tools.sh demo
