@@ -91,7 +91,7 @@ func TestShardsAndTheirMerge(t *testing.T) {
 	}
 	sh.run(t, 2, "driftscan report out/2.json out/0.json out/1.json --show-values --fail-on high").prints(`"as found"`)
 	piped := sh.command(t, "driftscan report /dev/stdin")
-	piped.Stdin = &whole.stdout
+	piped.Stdin = strings.NewReader(whole.stdout.String())
 	must(t, piped.Start())
 	piped.exits(2).prints("1 resource drifted in 1 of 5 targets")
 	sh.run(t, 3, "driftscan report out out/1.json").prints("shard 1/3 is given more than once")
