@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -22,6 +23,7 @@ const (
 	// ends an alias that leads to itself.
 	maxNodes = 1_000_000
 	maxDepth = 100
+	maxKeys  = 1000
 	// maxText keeps a pattern within what package regexp compiles.
 	maxText = 64 << 10
 )
@@ -69,6 +71,10 @@ func (d *decoder) document(data []byte) (body ast.Node) {
 	tokens := lexer.Tokenize(text)
 	if line := tooDeep(tokens); line > 0 {
 		d.failAt(fmt.Sprintf("%s:%d", d.file, line), "Check that this is the right file.", fmt.Sprintf("the file nests more than %d deep", maxDepth))
+		return nil
+	}
+	if line := tooWide(tokens); line > 0 {
+		d.failAt(fmt.Sprintf("%s:%d", d.file, line), "Check that this is the right file.", fmt.Sprintf("a mapping has more than %d keys", maxKeys))
 		return nil
 	}
 	file, err := parser.Parse(tokens, 0)
@@ -124,6 +130,27 @@ func tooDeep(tokens token.Tokens) (line int) {
 		}
 		if max(brackets, marks) > maxDepth {
 			return line
+		}
+	}
+	return 0
+}
+
+// tooWide returns the line at which a mapping gets too many keys, or 0. The
+// parser's time grows with the square of their number.
+func tooWide(tokens token.Tokens) (line int) {
+	var columns []int // of the keys of all open mappings, in ascending order
+	for _, t := range tokens {
+		isKey := t.NextType() == token.MappingValueType
+		if !isKey && t.Type != token.SequenceEntryType {
+			continue
+		}
+		first, _ := slices.BinarySearch(columns, t.Position.Column)
+		end, _ := slices.BinarySearch(columns, t.Position.Column+1)
+		if columns = columns[:end]; isKey {
+			columns = append(columns, t.Position.Column)
+		}
+		if len(columns)-first > maxKeys {
+			return t.Position.Line
 		}
 	}
 	return 0

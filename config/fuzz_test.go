@@ -32,9 +32,11 @@ func TestLimits(t *testing.T) {
 	const rule = "ignore:\n- reason: r\n  path: a\n  value: "
 	parse(t, rule+strings.Repeat("[{a: ", 40)+"1"+strings.Repeat("}]", 40))
 	parse(t, rule+"["+strings.Repeat("{a: [1]}, ", 500)+"]")
+	parse(t, "ignore:\n"+strings.Repeat("- path: a\n  reason: r\n", 2000))
 	for text, want := range map[string]string{
 		rule + strings.Repeat("[", 50_000):         "f:4: the file nests more than 100 deep",
 		rule + strings.Repeat("{a: ", 20_000):      "f:4: the file nests more than 100 deep",
+		strings.Repeat("a: 1\n", 20_000):           "f:1001: a mapping has more than 1000 keys",
 		strings.Repeat("- ", 20_000):               "f:1: the file nests more than 100 deep",
 		"profile: " + strings.Repeat("a.", 40_000): "f:1: the value is longer than 64 KiB",
 	} {

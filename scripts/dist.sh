@@ -23,7 +23,7 @@ mkdir "$work/dist"
 for platform; do
   os=${platform%/*} arch=${platform#*/}
   program=driftscan$(GOOS=$os GOARCH=$arch go env GOEXE)
-  CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags='-s -w' -o "$work/$program" ./examples/driftscan
+  CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -buildvcs=true -trimpath -ldflags='-s -w' -o "$work/$program" ./examples/driftscan
   version=$(go version -m "$work/$program" | awk '$1 == "mod" { gsub(/[()]/, "", $3); print $3 }')
   COPYFILE_DISABLE=1 tar -czf "$work/dist/driftscan_${version}_${os}_$arch.tar.gz" -C "$work" "$program"
 done
