@@ -171,16 +171,22 @@ func (s *store) add(ctx context.Context, key string, data []byte) error {
 
 // list returns the keys in a folder and below, sorted.
 func (s *store) list(ctx context.Context, folder string) ([]string, error) {
+	pageSize := 1000 // the most that S3 gives
+	if s.dir != "" {
+		pageSize = 1 << 20 // fileblob walks the folder from its start for each page
+	}
 	var keys []string
-	for objects := s.bucket.List(&blob.ListOptions{Prefix: folder}); ; {
-		object, err := objects.Next(ctx)
-		if errors.Is(err, io.EOF) {
-			return keys, nil
-		} else if err != nil {
+	for token := blob.FirstPageToken; len(token) > 0; {
+		page, next, err := s.bucket.ListPage(ctx, token, pageSize, &blob.ListOptions{Prefix: folder})
+		if err != nil {
 			return nil, err
 		}
-		keys = append(keys, object.Key)
+		for _, object := range page {
+			keys = append(keys, object.Key)
+		}
+		token = next
 	}
+	return keys, nil
 }
 
 func (s *store) remove(ctx context.Context, key string) error {
