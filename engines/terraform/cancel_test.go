@@ -132,10 +132,14 @@ func TestInterruptedPlanIsNotClean(t *testing.T) {
 			root.Cloud.AwaitRead("held")
 			pid, err := strconv.Atoi(contentsOf(t, trace))
 			check(t, err)
+			// The state may have been saved anew since the plan read it.
+			root.Write(testenv.Files{"terraform.tfstate": contentsOf(t, root.Dir, "terraform.tfstate") + "\n"})
+			checkout := testenv.HashTree(t, root.Dir)
 			check(t, syscall.Kill(pid, syscall.SIGINT))
 			result := (<-done).Results[0]
 			mentions(t, result.Error, "interrupted")
 			same(t, "records in sync", result.Counts().InSync, 0)
+			same(t, "the checkout", testenv.HashTree(t, root.Dir), checkout)
 		})
 	})
 }

@@ -26,6 +26,10 @@ func (c *CLI) planArgs(opts PlanOptions, file string) []string {
 	if !opts.Normal {
 		args = append(args, "-refresh-only")
 	}
+	if c.Binary.IsTofu {
+		// When a signal stops it, it saves the local state that it read, even over a later one.
+		args = append(args, "-state-out="+file+".state", "-backup=-")
+	}
 	if opts.Parallelism > 0 {
 		args = append(args, "-parallelism="+strconv.Itoa(opts.Parallelism))
 	}
