@@ -55,15 +55,15 @@ func TestGlobsLabelsAndDescriptionsRunNothing(t *testing.T) {
 func TestBadLayoutsAreRefused(t *testing.T) {
 	t.Parallel()
 	for words, opts := range map[string]terraform.Options{
-		"not a valid glob":      {Include: []string{"a/[b"}},
-		"within the repository": {Exclude: []string{"/infra"}},
-		"has {a} twice":         {PathPatterns: []string{"{a}/{a}"}},
-		"do not hold a name":    {PathPatterns: []string{"{a"}},
-		"set by the engine":     {PathPatterns: []string{"{workspace}"}},
-		"not the name of a Git": {Refs: []string{"--output=x"}},
-		"gives the label in evn":   {PathPatterns: []string{"{env}"}, Overrides: []terraform.Override{{Selector: "evn=prod"}}},
-		"cannot go with labels": {Overrides: []terraform.Override{{Selector: "workspace=a", Workspaces: []string{"a"}}}},
-		"name of a variant":     {Overrides: []terraform.Override{{Variants: []string{"a#b"}}}},
+		"not a valid glob":       {Include: []string{"a/[b"}},
+		"within the repository":  {Exclude: []string{"/infra"}},
+		"has {a} twice":          {PathPatterns: []string{"{a}/{a}"}},
+		"do not hold a name":     {PathPatterns: []string{"{a"}},
+		"set by the engine":      {PathPatterns: []string{"{workspace}"}},
+		"not the name of a Git":  {Refs: []string{"--output=x"}},
+		"gives the label in evn": {PathPatterns: []string{"{env}"}, Overrides: []terraform.Override{{Selector: "evn=prod"}}},
+		"cannot go with labels":  {Overrides: []terraform.Override{{Selector: "workspace=a", Workspaces: []string{"a"}}}},
+		"name of a variant":      {Overrides: []terraform.Override{{Variants: []string{"a#b"}}}},
 	} {
 		_, err := terraform.New(nil, &opts)
 		same(t, words, errors.Is(err, drift.ErrConfiguration), true)
