@@ -121,8 +121,9 @@ func (a *Audit) add(ctx context.Context, l listing, targets []Target, raters []r
 				known[at], a.BlindSpots = len(a.BlindSpots), append(a.BlindSpots, spot)
 			}
 			shared := &a.BlindSpots[known[at]]
-			if shared.Targets = append(shared.Targets, target.ID); spot.severity(target, raters).Rank() > shared.Severity.Rank() {
-				shared.Severity = spot.severity(target, raters)
+			shared.Targets = append(shared.Targets, target.ID)
+			if severity := spot.severity(target, raters); severity.Rank() > shared.Severity.Rank() {
+				shared.Severity = severity
 			}
 		}
 	}

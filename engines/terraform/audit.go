@@ -5,7 +5,6 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/terraform/internal/addr"
@@ -76,9 +75,9 @@ func (a *auditor) visit(key, dir string) {
 		})
 	}
 	for name, call := range module.Calls {
-		childKey, from := addr.Join(key, name), config.Literal(call.Args["source"])
-		switch {
-		case strings.HasPrefix(from, "./") || strings.HasPrefix(from, "../"):
+		childKey := addr.Join(key, name)
+		switch from, isLocal := call.LocalSource(); {
+		case isLocal:
 			a.visit(childKey, filepath.Join(dir, from))
 		case a.downloaded[childKey] != nil:
 			a.visit(childKey, a.downloaded[childKey].Dir)

@@ -50,8 +50,8 @@ func (s *session) sourceOf(address string) (last drift.Source) {
 			break
 		}
 		last = call
-		from := config.Literal(module.Calls[name].Args["source"])
-		if !strings.HasPrefix(from, "./") && !strings.HasPrefix(from, "../") {
+		from, isLocal := module.Calls[name].LocalSource()
+		if !isLocal {
 			break
 		}
 		// Not joined: the system follows a linked root before it takes a "..".

@@ -133,6 +133,12 @@ func merge(into map[string]*Block, b *hcl.Block) {
 	base.Bodies = append(base.Bodies, b.Body)
 }
 
+// LocalSource returns the folder that a module call names, if it is a relative path.
+func (b *Block) LocalSource() (dir string, ok bool) {
+	source := Literal(b.Args["source"])
+	return source, strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
+}
+
 // Literal returns the text of an expression that is a constant string, number
 // or boolean, and otherwise "".
 func Literal(expr hcl.Expression) string {
