@@ -6,10 +6,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Match selects drift for a rule. Every field that is set must fit. In each,
 // * stands for any text and \* for a star; brackets and quotes are themselves.
+// An accent fits whether it is stored with its letter or apart from it.
 type Match struct {
 	Engine string
 	// Target is a target's id. A root's id also covers its workspaces.
@@ -61,13 +64,26 @@ func (m Match) compile() matcher {
 	return c
 }
 
+// fits composes accents, as patterns have them.
 func fits(pattern *regexp.Regexp, text string) bool {
-	return pattern == nil || pattern.MatchString(text)
+	return pattern == nil || pattern.MatchString(norm.NFC.String(text))
+}
+
+func sameText(a, b string) bool { return norm.NFC.String(a) == norm.NFC.String(b) }
+
+// hasLabel reports whether the label is there, with a value that fits.
+func hasLabel(labels map[string]string, name string, pattern *regexp.Regexp) bool {
+	for key, value := range labels {
+		if sameText(key, name) && fits(pattern, value) {
+			return true
+		}
+	}
+	return false
 }
 
 func (m *matcher) fitsTarget(t Target) bool {
 	for key, pattern := range m.labels {
-		if value, ok := t.Labels[key]; !ok || !fits(pattern, value) {
+		if !hasLabel(t.Labels, key, pattern) {
 			return false
 		}
 	}
@@ -80,5 +96,5 @@ func (m *matcher) fitsResource(r *Resource) bool {
 
 // fitsPath takes the pathNames of a difference.
 func (m *matcher) fitsPath(names []string) bool {
-	return m.path == nil || slices.ContainsFunc(names, m.path.MatchString)
+	return m.path == nil || slices.ContainsFunc(names, func(name string) bool { return fits(m.path, name) })
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/driftscan/driftscan/internal/attrpath"
 )
 
@@ -18,7 +20,7 @@ var wildcard = regexp.MustCompile(`\\\*|\*+`)
 func globSource(glob string, literal func(string) string) string {
 	var source strings.Builder
 	done := 0
-	glob = strings.ToValidUTF8(glob, "\ufffd")
+	glob = norm.NFC.String(strings.ToValidUTF8(glob, "\ufffd"))
 	for _, at := range wildcard.FindAllStringIndex(glob, -1) {
 		source.WriteString(literal(glob[done:at[0]]))
 		if glob[at[0]] == '*' {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // pinAccepts reports whether the live side of d is the pinned value. It goes by
@@ -39,11 +41,19 @@ func sameValue(want, live any) bool {
 		if text, isText := want.(string); isText {
 			object, ok = parsePolicy(text)
 		}
-		return ok && maps.EqualFunc(object, live, sameValue)
+		return ok && len(object) == len(live) && maps.EqualFunc(composedKeys(object), composedKeys(live), sameValue)
 	}
 	switch want.(type) {
 	case nil, []any, map[string]any:
 		return false
 	}
-	return fmt.Sprint(want) == fmt.Sprint(live)
+	return sameText(fmt.Sprint(want), fmt.Sprint(live))
+}
+
+func composedKeys(object map[string]any) map[string]any {
+	composed := make(map[string]any, len(object))
+	for key, member := range object {
+		composed[norm.NFC.String(key)] = member
+	}
+	return composed
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Scope says what a scan set out to look at, and what it found there. It
@@ -106,7 +108,7 @@ func (r Rules) digest() string {
 	for _, rule := range r.Severity {
 		fmt.Fprintf(&text, "%s %q\n", rule.Severity, scrubCredentials(rule.String()))
 	}
-	return digest(text.String())
+	return digest(norm.NFC.String(text.String()))
 }
 
 func digest(text string) string {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Selector chooses targets by their labels. The zero value chooses all.
@@ -18,6 +20,8 @@ type term struct {
 	negated   bool
 	value     *regexp.Regexp // nil asks only whether the label is there
 }
+
+func (t term) isAbout(label string) bool { return sameText(t.key, label) }
 
 var termShape = regexp.MustCompile(`^(?:(!?)\s*([^\s=!<>()|*]+)|([^\s=!<>()|*]+)\s*(!=|==?)([^=~].*|))$`)
 
@@ -33,7 +37,7 @@ var termShape = regexp.MustCompile(`^(?:(!?)\s*([^\s=!<>()|*]+)|([^\s=!<>()|*]+)
 // Empty text gives the zero Selector.
 func ParseSelector(text string) (Selector, error) {
 	var s Selector
-	for part := range strings.SplitSeq(text, ",") {
+	for part := range strings.SplitSeq(norm.NFC.String(text), ",") {
 		if part = strings.TrimSpace(strings.Map(plainSpace, part)); part == "" {
 			continue
 		}
@@ -86,10 +90,7 @@ func parseTerm(text string) (term, bool) {
 
 // Matches reports whether the labels meet every condition.
 func (s Selector) Matches(labels map[string]string) bool {
-	return !slices.ContainsFunc(s.terms, func(t term) bool {
-		value, ok := labels[t.key]
-		return (ok && fits(t.value, value)) == t.negated
-	})
+	return !slices.ContainsFunc(s.terms, func(t term) bool { return hasLabel(labels, t.key, t.value) == t.negated })
 }
 
 // IsZero reports whether the selector has no condition.
@@ -97,13 +98,13 @@ func (s Selector) IsZero() bool { return len(s.terms) == 0 }
 
 // Names reports whether a condition is about this label.
 func (s Selector) Names(label string) bool {
-	return slices.ContainsFunc(s.terms, func(t term) bool { return t.key == label })
+	return slices.ContainsFunc(s.terms, func(t term) bool { return t.isAbout(label) })
 }
 
 // Without returns the selector less its conditions on these labels. An engine
 // filters by it while it does not know their values yet.
 func (s Selector) Without(labels ...string) Selector {
-	return Selector{slices.DeleteFunc(slices.Clone(s.terms), func(t term) bool { return slices.Contains(labels, t.key) })}
+	return Selector{slices.DeleteFunc(slices.Clone(s.terms), func(t term) bool { return slices.ContainsFunc(labels, t.isAbout) })}
 }
 
 // String returns the conditions in a fixed order and spelling.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A piece is a run of plain text in a pattern, which all that fits it must hold.
@@ -60,7 +62,7 @@ func piecesOf(pattern *regexp.Regexp) (pieces []piece) {
 }
 
 func appendPieces(pieces []piece, text string) []piece {
-	for ; len(text) >= len(piece{}); text = text[1:] {
+	for text = norm.NFC.String(text); len(text) >= len(piece{}); text = text[1:] {
 		pieces = append(pieces, piece{text[0], text[1], text[2], text[3]})
 	}
 	return pieces

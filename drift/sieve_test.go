@@ -11,7 +11,7 @@ import (
 
 func TestTheSieveLosesNoRule(t *testing.T) {
 	t.Parallel()
-	word := rapid.SampledFrom([]string{"tags", "tags_all", "Owner", "module", "é名", "\xff\xfe", "\ufffd", ".", "/", "[0]", `["a.b"]`, "*", `\*`})
+	word := rapid.SampledFrom([]string{"tags", "tags_all", "Owner", "module", "é名", "cafe", "\u0301", "\xff\xfe", "\ufffd", ".", "/", "[0]", `["a.b"]`, "*", `\*`})
 	words := rapid.SliceOfN(word, 1, 5)
 	rapid.Check(t, func(t *rapid.T) {
 		kind, address, path := words.Draw(t, "type"), words.Draw(t, "address"), words.Draw(t, "path")

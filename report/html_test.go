@@ -115,6 +115,14 @@ func TestPageInChromium(t *testing.T) {
 		b.want(addresses, "aws_route53_zone.main")
 	})
 
+	t.Run("accents in either form", func(t *testing.T) {
+		b := tab{t, browser.ctx}
+		b.open(scanned(false, root("a", resource("cafe\u0301", drift.Deleted), resource("caf\u00e9", drift.Deleted), resource("cafe", drift.Deleted))))
+		for _, word := range []string{`caf\u00e9`, `cafe\u0301`} {
+			b.want(`(search.value = "`+word+`", search.dispatchEvent(new Event("input")), `+shown+`)`, "Showing 2 of 2")
+		}
+	})
+
 	t.Run("light and dark", func(t *testing.T) {
 		b := tab{t, browser.ctx}
 		b.open(sample())

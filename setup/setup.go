@@ -9,11 +9,14 @@ import (
 	"errors"
 	"log/slog"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/driftscan/driftscan/config"
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/cloudformation"
 	"github.com/driftscan/driftscan/engines/terraform"
 	"github.com/driftscan/driftscan/engines/terraform/planstore"
+	"github.com/driftscan/driftscan/internal/accents"
 )
 
 // Options adjusts [New]. Nil means the defaults.
@@ -46,7 +49,11 @@ func New(ctx context.Context, cfg *config.Config, opts *Options) (*Scanner, erro
 		s.Engines = append(s.Engines, cloudformation.New(aws, options))
 		asked.addStacks(options, aws.Region)
 	}
-	if paths := cfg.TerraformPaths(); len(paths) > 0 {
+	var paths []string
+	for _, path := range cfg.TerraformPaths() {
+		paths = append(paths, accents.AsSaved(path))
+	}
+	if len(paths) > 0 {
 		options := terraformOptions(cfg)
 		options.Logger = logger
 		var err error
@@ -63,7 +70,7 @@ func New(ctx context.Context, cfg *config.Config, opts *Options) (*Scanner, erro
 		s.Engines = append(s.Engines, s.terraform)
 		asked.addRoots(paths, options)
 	}
-	s.Request = asked.String()
+	s.Request = norm.NFC.String(asked.String())
 	return s, nil
 }
 

@@ -131,4 +131,8 @@ func TestForget(t *testing.T) {
 	equal(t, "next run", summary(record(t, h, scanAt(1, target("b", drifted("x", 22))))), "b x ongoing")
 	equal(t, "alert", deliver(t, h, "slack", nil), "a#dev x dropped!")
 	equal(t, "the past", summary(at(t, h, hour(0))), "a#dev x new!, b x new!")
+
+	record(t, h, scanAt(2, target("caf\u00e9", drifted("x", 22))))
+	refused(t, h.Forget(t.Context(), "cafe"), "no target")
+	check(t, h.Forget(t.Context(), "cafe\u0301"))
 }

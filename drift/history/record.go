@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/driftscan/driftscan/drift"
 )
 
@@ -168,7 +170,9 @@ func (h *History) Forget(ctx context.Context, id string) (err error) {
 			return err
 		}
 		next.Targets = aged(next.Targets)
-		fits := func(t *tracked) bool { return id != "" && (t.Target.ID == id || t.PartOf == id) }
+		fits := func(t *tracked) bool {
+			return id != "" && slices.Contains([]string{norm.NFC.String(t.Target.ID), norm.NFC.String(t.PartOf)}, norm.NFC.String(id))
+		}
 		if !slices.ContainsFunc(next.Targets, fits) {
 			return fmt.Errorf("it has no target %q", id)
 		}

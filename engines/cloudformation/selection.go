@@ -7,6 +7,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/driftscan/driftscan/drift"
 )
@@ -19,7 +20,7 @@ var wildcards = strings.NewReplacer(`\*`, ".*", `\?`, ".")
 
 // matches is not path.Match, whose * stops at the slashes in a tag's value.
 func matches(glob, text string) bool {
-	if !strings.ContainsAny(glob, "*?") {
+	if glob, text = norm.NFC.String(glob), norm.NFC.String(text); !strings.ContainsAny(glob, "*?") {
 		return glob == text
 	}
 	ok, _ := regexp.MatchString(`(?s)^`+wildcards.Replace(regexp.QuoteMeta(glob))+`$`, text) // what is not UTF-8 matches nothing
@@ -35,9 +36,13 @@ func (o *Options) listsStacks() bool {
 	return !o.SkipStacks && (len(o.Stacks) == 0 || slices.ContainsFunc(o.Stacks, isGlob))
 }
 
+func hasKey(tag types.Tag, key string) bool {
+	return norm.NFC.String(aws.ToString(tag.Key)) == norm.NFC.String(key)
+}
+
 func (o *Options) hasTags(tags []types.Tag) bool {
 	for key, glob := range o.Tags {
-		if !slices.ContainsFunc(tags, func(t types.Tag) bool { return aws.ToString(t.Key) == key && matches(glob, aws.ToString(t.Value)) }) {
+		if !slices.ContainsFunc(tags, func(t types.Tag) bool { return hasKey(t, key) && matches(glob, aws.ToString(t.Value)) }) {
 			return false
 		}
 	}
@@ -57,7 +62,8 @@ func (o *Options) tagLabels(s stack) map[string]string {
 func (o *Options) labelsOf(tags []types.Tag) map[string]string {
 	labels := map[string]string{}
 	for _, tag := range tags {
-		if key, value := aws.ToString(tag.Key), aws.ToString(tag.Value); slices.Contains(o.TagLabels, key) {
+		if slices.ContainsFunc(o.TagLabels, func(key string) bool { return hasKey(tag, key) }) {
+			key, value := aws.ToString(tag.Key), aws.ToString(tag.Value)
 			var secrets drift.Secrets
 			secrets.Collect(drift.ValueOf(map[string]any{key: value}))
 			labels["tag."+key] = secrets.Scrub(value)

@@ -166,6 +166,22 @@ func TestOnlyChosenTagsBecomeLabels(t *testing.T) {
 	}
 }
 
+func TestTagsMatchWithAccentsInEitherForm(t *testing.T) {
+	t.Parallel()
+	const composed, decomposed = "caf\u00e9", "cafe\u0301"
+	c := newCloud(t, nil)
+	for name, word := range map[string]string{"a": composed, "b": decomposed, "c": "cafe"} {
+		c.AddStack(cfntest.Stack{Name: name, Tags: map[string]string{word: word}})
+	}
+	for _, glob := range []string{composed, decomposed, "caf?"} {
+		c.opts.Tags, c.opts.TagLabels = map[string]string{decomposed: glob}, []string{composed}
+		targets, err := c.engine().Targets(t.Context())
+		if err != nil || len(targets) != 2 || targets[0].Labels["tag."+composed] != composed || targets[1].Labels["tag."+decomposed] != decomposed {
+			t.Errorf("%+q finds %+q, %v", glob, targets, err)
+		}
+	}
+}
+
 func TestDescribeStartsNothing(t *testing.T) {
 	t.Parallel()
 	c := newCloud(t, nil)

@@ -15,6 +15,7 @@ import (
 	"github.com/driftscan/driftscan/engines/terraform/internal/host"
 	"github.com/driftscan/driftscan/engines/terraform/internal/proc"
 	"github.com/driftscan/driftscan/engines/terraform/internal/tfcli"
+	"github.com/driftscan/driftscan/internal/accents"
 )
 
 // A session is one scan of one root. Its workspaces share one init for as long
@@ -202,14 +203,14 @@ func (s *session) locate(what string, names []string) ([]string, error) {
 			candidates = []string{s.root.Dir + string(filepath.Separator) + name, s.root.export.place(inCwd), inCwd}
 		}
 		i := slices.IndexFunc(candidates, func(path string) bool {
-			_, err := os.Stat(path)
+			_, err := os.Stat(accents.AsSaved(path))
 			return err == nil
 		})
 		if i < 0 {
 			return nil, drift.Errorf(drift.ErrConfiguration, "the %s %s does not exist", what, name).
 				WithHint("A relative path is looked for in the root, and then in the current folder.")
 		}
-		paths = append(paths, candidates[i])
+		paths = append(paths, accents.AsSaved(candidates[i]))
 	}
 	return paths, nil
 }

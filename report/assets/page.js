@@ -107,7 +107,7 @@ function drawRow(row) {
 /** @param {Row} row */
 function haystack(row) {
   const parts = [...(row.changes ?? []), ...(row.lines ?? []), ...(row.suppressed ?? [])].flatMap(Object.values);
-  return [targetNames[row.target], row.address, row.about, row.source, row.status, row.severity, ...parts].join("\n").toLowerCase();
+  return [targetNames[row.target], row.address, row.about, row.source, row.status, row.severity, ...parts].join("\n").toLowerCase().normalize();
 }
 
 function showMore() {
@@ -118,7 +118,7 @@ function showMore() {
 }
 
 function update() {
-  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = search.value.toLowerCase().normalize().split(/\s+/).filter(Boolean);
   const found = rows.filter((row, i) =>
     (target.selectedIndex === 0 || row.target === target.selectedIndex - 1) &&
     (!severity || row.severity === severity) &&

@@ -22,7 +22,8 @@ type Root struct {
 	ID string
 	// Top is the root of Dir's repository, or the scanned folder outside one.
 	Top string
-	// Path leads from Top to Dir, with slashes.
+	// Path leads from Top to Dir, with slashes and composed accents. It is for
+	// matching: the file system may spell it otherwise.
 	Path string
 	// IsUnit is set for a root that belongs to Terragrunt.
 	IsUnit bool

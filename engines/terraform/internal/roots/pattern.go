@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Globs match the path of a root, or a folder above it.
@@ -35,7 +36,7 @@ func clean(text string) (string, error) {
 	if strings.TrimSpace(text) == "" || path.IsAbs(cleaned) || strings.HasPrefix(cleaned+"/", "../") {
 		return "", fmt.Errorf("%q is not a path within the repository, as in a root's id", text)
 	}
-	return cleaned, nil
+	return norm.NFC.String(cleaned), nil
 }
 
 // Match reports whether any glob does. "." is only the root at the top.

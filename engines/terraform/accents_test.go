@@ -1,0 +1,20 @@
+package terraform_test
+
+import (
+	"testing"
+
+	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/engines/terraform"
+	"github.com/driftscan/driftscan/internal/sandbox"
+	"github.com/driftscan/driftscan/internal/testenv"
+)
+
+func TestVarFileWithDecomposedAccentsIsFound(t *testing.T) {
+	t.Parallel()
+	root := testenv.Applied(t, sandbox.Terraform, thing("a"))
+	root.Write(testenv.Files{"size.tf": `variable "size" {}`, "pre\u0301prod.tfvars": "size = 1"})
+	results := scanWith(t, newEngine(t, root, terraform.Options{VarFiles: []string{"pr\u00e9prod.tfvars"}}))
+	if len(results) != 1 || results[0].Status() != drift.VerdictInSync {
+		t.Errorf("%+v", results)
+	}
+}
