@@ -14,6 +14,7 @@ import (
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/terraform/internal/addr"
+	"github.com/driftscan/driftscan/engines/terraform/internal/host"
 	"github.com/driftscan/driftscan/engines/terraform/internal/tfcli"
 	"github.com/driftscan/driftscan/internal/pace"
 )
@@ -34,7 +35,9 @@ type Engine struct {
 	env      tfcli.Env // for what belongs to no root
 	binaries binaries
 	cache    cache
-	pacer    *pace.Pacer
+	limits   *host.Limits
+	// hasSockets is set where a socket can be kept private.
+	hasSockets bool
 
 	mu      sync.Mutex
 	roots   map[string]estateRoot // by id, as last listed
@@ -49,7 +52,7 @@ var (
 // New returns an engine for the roots at and below the paths, or with none, the
 // current folder. It checks its arguments and runs nothing. opts may be nil.
 func New(paths []string, opts *Options) (*Engine, error) {
-	e := &Engine{opts: *cmp.Or(opts, &Options{})}
+	e := &Engine{opts: *cmp.Or(opts, &Options{}), hasSockets: runtime.GOOS != "windows"}
 	e.opts.Logger = cmp.Or(e.opts.Logger, slog.New(slog.DiscardHandler))
 	if e.opts.Parallelism < 0 || e.opts.Concurrency < 0 || e.opts.ReadsPerSecond < 0 {
 		return nil, drift.Errorf(drift.ErrConfiguration, "parallelism, concurrency and the rate of reads cannot be negative")
@@ -80,7 +83,7 @@ func New(paths []string, opts *Options) (*Engine, error) {
 		return nil, drift.Errorf(drift.ErrConfiguration, "finding the current folder: %w", err)
 	}
 	rate := cmp.Or(e.opts.ReadsPerSecond, defaultReadsPerSecond)
-	e.pacer = pace.New(rate, rate, readBurst)
+	e.limits = host.NewLimits(pace.New(rate, rate, readBurst), runtime.GOMAXPROCS(0))
 	if e.cache.dir, e.cache.chosen = defaultCacheDir(e.env), e.opts.CacheDir != ""; e.cache.chosen {
 		e.cache.dir, _ = filepath.Abs(e.opts.CacheDir) // the current folder is known
 	}

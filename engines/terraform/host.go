@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -49,7 +48,7 @@ func (s *session) startHost(ctx context.Context) error {
 	switch {
 	case s.engine.opts.NoProviderHost:
 		return errors.New("the provider host is turned off")
-	case runtime.GOOS == "windows":
+	case !s.engine.hasSockets:
 		return errors.New("this platform has no private sockets")
 	case !s.hasLock:
 		return errors.New("there is no lock file")
@@ -68,7 +67,7 @@ func (s *session) startHost(ctx context.Context) error {
 	}
 	err := group.Wait()
 	if err == nil {
-		s.host, err = host.Start(ctx, s.cli.Group.Sockets, providers, s.engine.pacer)
+		s.host, err = host.Start(ctx, s.cli.Group.Sockets, providers, s.engine.limits)
 	}
 	return err
 }

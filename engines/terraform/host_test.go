@@ -3,6 +3,7 @@ package terraform_test
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
@@ -231,6 +232,17 @@ func TestInDoubtTheRootTakesThePlainRoute(t *testing.T) {
 			mentions(t, s.log, tc.why)
 		})
 	}
+}
+
+func TestAPlatformWithoutSocketsTakesThePlainRoute(t *testing.T) {
+	t.Parallel()
+	root := testenv.Applied(t, sandbox.Terraform, thing("a"))
+	root.Cloud.Delete("a")
+	var log strings.Builder
+	engine := newEngine(t, root, terraform.Options{Logger: slog.New(slog.NewTextHandler(&log, nil))})
+	engine.LoseSockets()
+	expect(t, scanWith(t, engine)[0], noError, outcomes{"fake_thing.a": deleted})
+	mentions(t, &log, `"taking the plain route" root=. why="this platform has no private sockets"`)
 }
 
 func TestATemporaryFolderTooLongForASocket(t *testing.T) {

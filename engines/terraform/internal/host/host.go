@@ -20,7 +20,6 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/driftscan/driftscan/engines/terraform/internal/plugin"
-	"github.com/driftscan/driftscan/internal/pace"
 )
 
 // A Provider is one that the host serves.
@@ -41,12 +40,11 @@ type Host struct {
 }
 
 // Start listens for Terraform on sockets in dir, which only the user may enter.
-// pacer is shared by all roots.
-func Start(ctx context.Context, dir string, providers []Provider, pacer *pace.Pacer) (*Host, error) {
-	h := &Host{reattach: tfexec.ReattachInfo{}, reads: &reads{pacer: pacer}}
+func Start(ctx context.Context, dir string, providers []Provider, limits *Limits) (*Host, error) {
+	h := &Host{reattach: tfexec.ReattachInfo{}, reads: &reads{pacer: limits.Reads}}
 	group, groupCtx := errgroup.WithContext(ctx)
 	for i, provider := range providers {
-		s := &server{reads: h.reads, pool: newPool(ctx, provider.Launch), socket: filepath.Join(dir, fmt.Sprintf("host%d", i))}
+		s := &server{reads: h.reads, pool: newPool(ctx, provider.Launch, limits), socket: filepath.Join(dir, fmt.Sprintf("host%d", i))}
 		s.grpc = grpc.NewServer(grpc.ForceServerCodec(plugin.Codec{}), grpc.UnknownServiceHandler(s.handle),
 			grpc.StatsHandler(connections{s.pool}), grpc.MaxRecvMsgSize(plugin.MaxMessage), grpc.WaitForHandlers(true),
 			grpc.StaticStreamWindowSize(plugin.Window), grpc.StaticConnWindowSize(plugin.Window))

@@ -46,7 +46,7 @@ func start(t *testing.T, root *testenv.Root) *host.Host {
 		t.Errorf("the schema of %d bytes was cut to %d", whole, cut)
 	}
 	known := func(context.Context) (*plugin.Schema, error) { return schema, nil }
-	h, err := host.Start(t.Context(), group.Dir, []host.Provider{{Address: address, Launch: launch, Schema: known}}, pace.New(100, 100, 10))
+	h, err := host.Start(t.Context(), group.Dir, []host.Provider{{Address: address, Launch: launch, Schema: known}}, host.NewLimits(pace.New(100, 100, 10), 1))
 	check(t, err)
 	t.Cleanup(h.Close)
 	return h

@@ -16,6 +16,7 @@ type pool struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	launch plugin.Launch
+	limits *Limits
 	// mustAsk is set if a process works only once it was asked for its schema.
 	mustAsk bool
 	running sync.WaitGroup
@@ -45,10 +46,10 @@ type worker struct {
 	stop     context.CancelFunc
 }
 
-func newPool(ctx context.Context, launch plugin.Launch) *pool {
+func newPool(ctx context.Context, launch plugin.Launch, limits *Limits) *pool {
 	// The providers must outlast a cancellation, for Terraform to stop them in order.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	return &pool{ctx: ctx, cancel: cancel, launch: launch}
+	return &pool{ctx: ctx, cancel: cancel, launch: launch, limits: limits}
 }
 
 // warm starts the spare.
@@ -66,7 +67,7 @@ func (p *pool) ensureSpare() *worker {
 	w := &worker{started: make(chan struct{}), stop: stop}
 	p.spare = w
 	p.running.Go(func() {
-		w.process, w.err = plugin.Start(ctx, p.launch)
+		w.process, w.err = p.limits.start(ctx, p.launch)
 		if w.err == nil {
 			defer w.process.Close()
 		}
