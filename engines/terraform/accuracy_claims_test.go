@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/terraform"
 	"github.com/driftscan/driftscan/engines/terraform/internal/explain"
 	"github.com/driftscan/driftscan/internal/testenv"
@@ -79,13 +78,8 @@ func scoreTwoRoots(t *testing.T) {
 	// Now nothing manages the policy on production's role, and staging has its namesake.
 	owners.Run("state", "rm", "-backup=-", "aws_iam_role_policy.forgotten")
 
-	scanAll := func() drift.Result {
-		scanner := drift.Scanner{Engines: []drift.Engine{newEngine(t, top, terraform.Options{})}, Retries: -1}
-		report, _ := scanner.Scan(t.Context()) // the results hold the errors
-		return report.Results[1]
-	}
 	want := outcomes{"aws_security_group.app": inSync, "aws_iam_policy.shared": inSync, "aws_iam_role.staging": inSync, "aws_iam_role.deploy": modified}
-	result := scanAll()
+	result := scan(t, top, terraform.Options{})[1]
 	expect(t, result, noError, want)
 	mentions(t, asJSON(recordOf(t, result, "aws_security_group.app").Suppressed), "managed by aws_security_group_rule.app in ")
 	if left := recordOf(t, result, "aws_iam_role.deploy").Differences; len(left) != 1 || left[0].Path != "inline_policy" || !strings.Contains(left[0].Note, explain.NoteKeyed) {
@@ -95,5 +89,5 @@ func scoreTwoRoots(t *testing.T) {
 	// Without a plan, an account is known only from the ARNs in the state.
 	owners.Write(testenv.Files{"broken.tf": `variable "missing" {}`})
 	want["aws_iam_role.staging"] = modified
-	expect(t, scanAll(), noError, want)
+	expect(t, scanOnce(t, top, terraform.Options{}).results[1], noError, want)
 }

@@ -90,7 +90,9 @@ func TestRefsAreScannedFromPrivateExports(t *testing.T) {
 	trace := filepath.Join(t.TempDir(), "trace")
 	repository.Env["GIT_INDEX_FILE"] = filepath.Join(repository.Dir, ".git", "index")
 
-	done := scanOnce(t, repository, terraform.Options{Refs: []string{"env/prod", "dev", "prdo", "^HEAD"}, Binary: wrapped(t, root, `pwd >'`+trace+`'`)})
+	opts := terraform.Options{Refs: []string{"env/prod", "dev", "prdo", "^HEAD"}, Binary: wrapped(t, root, `pwd >'`+trace+`'`)}
+	scan(t, repository, opts)
+	done := scanOnce(t, repository, opts)
 	same(t, "ids", idsOf(done.results), []string{"@^HEAD", "@prdo", "app@dev", "app@env/prod"})
 	expectRefusal(t, done.results[1], drift.ErrNotFound, `has no ref "prdo"`)
 	expect(t, done.results[2], noError, outcomes{"fake_thing.dev": inSync})

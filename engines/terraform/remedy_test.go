@@ -64,7 +64,7 @@ resource "fake_thing" "keyed" {
 		root.Cloud.Delete("retired")
 
 		opts := terraform.Options{Workspaces: []string{"prod"}, VarFiles: []string{"my vars.tfvars"}, BackendConfigFiles: []string{"prod $1.hcl"}}
-		result := scanOnce(t, root, opts).results[0]
+		result := scan(t, root, opts)[0]
 		same(t, "the mode", result.Mode, drift.ModeRefresh)
 		of := func(name string) drift.Remedy { return recordOf(t, result, "fake_thing."+name).Remedy }
 		mentions(t, of("orphan").Revert[0], "an apply destroys it")
@@ -84,7 +84,7 @@ resource "fake_thing" "keyed" {
 		same(t, "writes while accepting", len(root.Cloud.Writes()), 0)
 
 		opts.Mode = drift.ModePlan
-		result = scanOnce(t, root, opts).results[0]
+		result = scan(t, root, opts)[0]
 		expect(t, result, noError, outcomes{
 			keyed: inSync, "fake_thing.gone": inSync, "fake_thing.accepted": inSync, "fake_thing.ignored": inSync,
 			"fake_thing.orphan": inSync, "fake_thing.cloud": modified,
@@ -101,7 +101,7 @@ func TestRemedyWithAPendingMove(t *testing.T) {
 	root := testenv.Applied(t, sandbox.Terraform, thing("a", "size = 1")+thing("b"))
 	root.Write(testenv.Files{"main.tf": thing("a", "size = 1") + thing("b", "count = 1")})
 	root.Cloud.Set("a", testenv.Attrs{"size": 2})
-	follow(t, root, recordOf(t, scanOnce(t, root, terraform.Options{}).results[0], "fake_thing.a").Remedy.Revert)
+	follow(t, root, recordOf(t, scan(t, root, terraform.Options{})[0], "fake_thing.a").Remedy.Revert)
 	same(t, "the size", asJSON(root.Cloud.Get("a")["size"]), "1")
 }
 
@@ -114,7 +114,7 @@ func TestRemedyForATerragruntUnit(t *testing.T) {
 	})
 	paste(t, root, "terragrunt run --working-dir='"+root.Dir+"' --tf-path=terraform -- apply")
 	root.Cloud.Set("a", testenv.Attrs{"size": 2})
-	follow(t, root, recordOf(t, scanOnce(t, root, terraform.Options{}).results[0], "fake_thing.a").Remedy.Revert)
+	follow(t, root, recordOf(t, scan(t, root, terraform.Options{})[0], "fake_thing.a").Remedy.Revert)
 	same(t, "the size", asJSON(root.Cloud.Get("a")["size"]), "1")
 }
 
@@ -152,7 +152,7 @@ func TestRemediesRemoveAbsorbedDrift(t *testing.T) {
 	paste(t, root, root.Run("output", "-raw", "ids")+rogueChanges)
 	root.Apply()
 	var steps []drift.Step
-	for _, r := range scanOnce(t, root, terraform.Options{}).results[0].Resources {
+	for _, r := range scan(t, root, terraform.Options{})[0].Resources {
 		steps = append(steps, r.Remedy.Revert...)
 	}
 	same(t, "steps", len(steps), 6)

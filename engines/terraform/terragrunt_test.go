@@ -91,7 +91,7 @@ func TestTerragruntUnitsWithADependency(t *testing.T) {
 	expect(t, results[1], noError, outcomes{"fake_thing.base": inSync})
 	same(t, "hooks that ran", ranHooks(), nil)
 
-	mistyped := scanOnce(t, estate, terraform.Options{Targets: []string{"fake_thing.base", "fake_thing.typo"}}).results
+	mistyped := scan(t, estate, terraform.Options{Targets: []string{"fake_thing.base", "fake_thing.typo"}})
 	same(t, "ids", idsOf(mistyped), []string{"fake_thing.typo", "live/app", "live/base"})
 	expectRefusal(t, mistyped[0], drift.ErrNotFound, "no root declares the target fake_thing.typo")
 
@@ -102,7 +102,7 @@ func TestTerragruntUnitsWithADependency(t *testing.T) {
 
 	check(t, os.Remove(filepath.Join(estate.Dir, "states", "base.tfstate")))
 	estate.Write(testenv.Files{"live/broken/terragrunt.hcl": includeParent + `inputs = { a = nonsense("canary-in-code") }`})
-	results = scanOnce(t, estate, terraform.Options{}).results
+	results = scan(t, estate, terraform.Options{})
 	expectRefusal(t, results[0], drift.ErrNoState, "the dependency base has no outputs")
 	expectRefusal(t, results[1], drift.ErrNoState, "has no state")
 	expectRefusal(t, results[2], drift.ErrConfiguration, "Call to unknown function (terragrunt.hcl:4)")
@@ -133,7 +133,7 @@ func TestTerragruntPathsIntoTheCheckoutLeadToTheCopy(t *testing.T) {
 			inputs = { a = dependency.base.outputs.id, b = local.shared.dependency.base.outputs.id }`, estate.Dir, link),
 	})
 	estate.Commit("main")
-	expect(t, scanOnce(t, estate, terraform.Options{Include: []string{"app"}}).results[0], noError, outcomes{"fake_thing.a": inSync})
+	expect(t, scan(t, estate, terraform.Options{Include: []string{"app"}})[0], noError, outcomes{"fake_thing.a": inSync})
 }
 
 func TestTerragruntEvaluatesEachWorkspace(t *testing.T) {
@@ -148,7 +148,7 @@ func TestTerragruntEvaluatesEachWorkspace(t *testing.T) {
 	})
 	terragruntApply(t, estate, ".")
 	estate.Write(testenv.Files{"states/prod/terraform.tfstate": contentsOf(t, estate.Dir, "state")})
-	results := scanOnce(t, estate, terraform.Options{}).results
+	results := scan(t, estate, terraform.Options{})
 	same(t, "ids", idsOf(results), []string{".", ".#prod"})
 	expect(t, results[0], noError, outcomes{"fake_thing.a[0]": inSync})
 	expect(t, results[1], noError, outcomes{"fake_thing.a[0]": inSync, "fake_thing.a[1]": "not_applied"})
@@ -177,7 +177,7 @@ func TestTerragruntBootstrapsNoBackend(t *testing.T) {
 	mentions(t, bucket.takeWrites(), "PUT /there/state")
 
 	estate.Env["TG_BACKEND_BOOTSTRAP"] = "true"
-	results := scanOnce(t, estate, terraform.Options{}).results
+	results := scan(t, estate, terraform.Options{})
 	same(t, "failed", []bool{results[0].Failed(), results[1].Failed()}, []bool{true, true})
 	mentions(t, results[1].Error, "dependency missing: init")
 	expect(t, results[2], noError, outcomes{"fake_thing.a": inSync})

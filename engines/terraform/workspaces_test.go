@@ -63,11 +63,11 @@ func TestEachWorkspaceGetsItsOwnSettings(t *testing.T) {
 
 	// Only prod has what the target names.
 	opts.Targets = []string{"fake_thing.extra"}
-	results = scanOnce(t, root, opts).results
+	results = scan(t, root, opts)
 	expect(t, results[0], noError, outcomes{"module.m.fake_thing.a": "not_targeted"})
 	expect(t, results[1], noError, outcomes{"module.m.fake_thing.a": "not_targeted", "fake_thing.extra[0]": inSync})
 	opts.Targets = []string{"fake_thing.extra[1]"}
-	mentions(t, scanOnce(t, root, opts).results[1].Error, "matches nothing")
+	mentions(t, scan(t, root, opts)[1].Error, "matches nothing")
 }
 
 func TestLocalWorkspacesAreListedWithoutAProcess(t *testing.T) {
@@ -94,10 +94,10 @@ func TestBackendPerVariantOrWorkspace(t *testing.T) {
 	check(t, os.Remove(filepath.Join(root.Dir, "terraform.tfstate")))
 	root.Write(testenv.Files{"eu.tfstate": state, "of-x/x/terraform.tfstate": state, "of-y/y/terraform.tfstate": state})
 
-	results := scanOnce(t, root, terraform.Options{Overrides: []terraform.Override{
+	results := scan(t, root, terraform.Options{Overrides: []terraform.Override{
 		{Variants: []string{"us", "eu"}, BackendConfig: map[string]string{"path": "{variant}.tfstate"}},
 		{Selector: "variant=us", AllowEmptyState: true},
-	}}).results
+	}})
 	same(t, "target", results[0].Target, drift.Target{Engine: "terraform", ID: ".#eu", Labels: map[string]string{"variant": "eu", "workspace": "default"}})
 	expect(t, results[0], noError, outcomes{"fake_thing.a": inSync})
 	expect(t, results[1], noError, outcomes{"fake_thing.a": "not_applied"})
