@@ -74,7 +74,7 @@ func (s *Scanner) Audit(ctx context.Context) (*Audit, error) {
 	}
 	audit, rules := &Audit{BlindSpots: []BlindSpot{}, ExpiredRules: []RuleNotice{}}, s.Rules.compile(now())
 	for _, rule := range rules.ignore {
-		if rule.notice.Problem == RuleExpired {
+		if rule.isExpired() {
 			audit.ExpiredRules = append(audit.ExpiredRules, rule.notice)
 		}
 	}
@@ -87,13 +87,13 @@ func (s *Scanner) Audit(ctx context.Context) (*Audit, error) {
 	}
 	audit.Errors = splitErrors(err)
 	for _, l := range listings {
-		audit.add(ctx, l, l.in(s.Shard), rules.severity)
+		audit.add(ctx, l, l.in(s.Shard), rules)
 	}
 	audit.order()
 	return audit, nil
 }
 
-func (a *Audit) add(ctx context.Context, l listing, targets []Target, raters []rater) {
+func (a *Audit) add(ctx context.Context, l listing, targets []Target, rules compiledRules) {
 	spots, errs := make([][]BlindSpot, len(targets)), make([]error, len(targets))
 	l.each(targets, func(i int, target Target) {
 		spots[i], errs[i] = guard(ctx, func(ctx context.Context) ([]BlindSpot, error) {
@@ -105,9 +105,10 @@ func (a *Audit) add(ctx context.Context, l listing, targets []Target, raters []r
 		source  Source
 		details string
 	}
-	known := map[place]int{}
+	known, rater := map[place]int{}, newRater(rules.severity)
 	for i, target := range targets {
 		a.Targets++
+		own := rules.rating.in(target)
 		for _, e := range splitErrors(errs[i]) {
 			a.Errors = append(a.Errors, about(target.ID, e))
 		}
@@ -122,14 +123,14 @@ func (a *Audit) add(ctx context.Context, l listing, targets []Target, raters []r
 			}
 			shared := &a.BlindSpots[known[at]]
 			shared.Targets = append(shared.Targets, target.ID)
-			if severity := spot.severity(target, raters); severity.Rank() > shared.Severity.Rank() {
+			if severity := spot.severity(rater, own); severity.Rank() > shared.Severity.Rank() {
 				shared.Severity = severity
 			}
 		}
 	}
 }
 
-func (b BlindSpot) severity(target Target, raters []rater) Severity {
+func (b BlindSpot) severity(r *rater, rules *sifter) Severity {
 	switch {
 	case b.Kind != IgnoredChanges:
 		return ""
@@ -140,7 +141,7 @@ func (b BlindSpot) severity(target Target, raters []rater) Severity {
 	for _, path := range b.Attributes {
 		drifted.Differences = append(drifted.Differences, Difference{Path: path, Kind: NotEqual})
 	}
-	return severityOf(&drifted, slices.DeleteFunc(slices.Clone(raters), func(r rater) bool { return !r.fitsTarget(target) }))
+	return r.severityOf(&drifted, rules)
 }
 
 func (a *Audit) order() {

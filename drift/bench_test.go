@@ -36,39 +36,6 @@ func BenchmarkScan(b *testing.B) {
 	}
 }
 
-// BenchmarkApply runs claims, ignore rules of five shapes and severity over
-// drifted resources, 50 to a target.
-func BenchmarkApply(b *testing.B) {
-	for _, size := range []struct{ rules, records int }{{10, 1000}, {100, 10_000}, {10, 100_000}, {1000, 100_000}} {
-		b.Run(fmt.Sprintf("rules=%d/records=%d", size.rules, size.records), func(b *testing.B) {
-			var rules drift.Rules
-			for i := range size.rules {
-				rules.Ignore = append(rules.Ignore, drift.IgnoreRule{Reason: "r", Match: []drift.Match{
-					{Address: fmt.Sprintf("module.m%d.*", i), Path: "tags.Own*"},
-					{Address: fmt.Sprintf("*.web[%d]", i)},
-					{Type: fmt.Sprint("aws_type", i), Path: "size"},
-					{Path: fmt.Sprint("tags.Key", i)},
-					{Target: fmt.Sprint("infra/root", i), Path: "ingress"},
-				}[i%5]})
-			}
-			results := make([]drift.Result, size.records/50)
-			for i := range size.records {
-				res := modified(fmt.Sprintf("module.m%d.a.web[%d]", i%2000, i),
-					keyed("ingress", fmt.Sprint(i+1)), changed(fmt.Sprint("tags.Key", i%3000), "ann", "bob"), changed("size", 1, 2))
-				res.Type, res.Claims = fmt.Sprint("aws_type", i%1500), []string{fmt.Sprint(i)}
-				results[i/50] = part(fmt.Sprint("infra/root", i/50), nil, append(results[i/50].Resources, res)...)
-			}
-			b.ReportAllocs()
-			for b.Loop() {
-				rep := drift.Report{Results: results}
-				if err := rep.Apply(rules); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
-}
-
 // BenchmarkMerge merges 16 decoded shards, with 50 resources to a target.
 func BenchmarkMerge(b *testing.B) {
 	for _, records := range []int{10_000, 100_000} {

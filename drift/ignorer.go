@@ -9,7 +9,7 @@ import (
 
 // An ignorer is a compiled IgnoreRule, and what it has met in one pass.
 type ignorer struct {
-	matcher
+	*matcher
 	pin    Value
 	why    string
 	notice RuleNotice
@@ -33,10 +33,10 @@ func newIgnorer(rule IgnoreRule, index int, at time.Time) ignorer {
 }
 
 // suppressIgnored applies the rules, and returns those that need attention.
-func suppressIgnored(results []Result, rules []ignorer, s sieve) (notices []RuleNotice) {
+func suppressIgnored(results []Result, rules []ignorer, s *sieve) (notices []RuleNotice) {
 	rules = slices.Clone(rules)
 	for i := 0; i < len(results) && len(rules) > 0; i++ {
-		ignoreIn(&results[i], rules, s)
+		ignoreIn(&results[i], rules, s.in(results[i].Target))
 	}
 	for _, rule := range rules {
 		switch {
@@ -52,23 +52,17 @@ func suppressIgnored(results []Result, rules []ignorer, s sieve) (notices []Rule
 	return notices
 }
 
-func (rule *ignorer) holdsIn(t Target) bool {
-	return rule.notice.Problem != RuleExpired && rule.fitsTarget(t)
-}
+func (rule *ignorer) isExpired() bool { return rule.notice.Problem == RuleExpired }
 
-func ignoreIn(result *Result, rules []ignorer, s sieve) {
-	holds := map[int]bool{} // a rule is tried on the target once
+func ignoreIn(result *Result, rules []ignorer, s *sifter) {
 	for i := range result.Resources {
 		res := &result.Resources[i]
 		if res.Failed() || !res.Status.Drifted() && !res.Planned && len(res.Suppressed) == 0 && !res.Unmanaged() {
 			continue
 		}
 		var own ignorers
-		for _, j := range s.pass(res) {
-			if _, tried := holds[j]; !tried {
-				holds[j] = rules[j].holdsIn(result.Target)
-			}
-			if holds[j] && rules[j].fitsResource(res) {
+		for _, j := range s.fitting(res) {
+			if !rules[j].isExpired() {
 				own = append(own, &rules[j])
 			}
 		}
@@ -83,9 +77,9 @@ func ignoreIn(result *Result, rules []ignorer, s sieve) {
 		}
 	}
 	// Only a rule for the whole target reaches the changes that have no record.
-	for _, j := range s.always {
+	for _, j := range s.general {
 		rule := &rules[j]
-		if rule.kind == nil && rule.address == nil && rule.path == nil && result.Changes+result.IgnoredChanges > 0 && rule.holdsIn(result.Target) {
+		if rule.kind == nil && rule.address == nil && rule.path == nil && result.Changes+result.IgnoredChanges > 0 && !rule.isExpired() {
 			result.Changes, result.IgnoredChanges, rule.used = 0, result.IgnoredChanges+result.Changes, true
 		}
 	}

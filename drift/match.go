@@ -53,8 +53,8 @@ type matcher struct {
 	labels                              map[string]*regexp.Regexp
 }
 
-func (m Match) compile() matcher {
-	c := matcher{
+func (m Match) compile() *matcher {
+	c := &matcher{
 		engine: compileGlob(m.Engine), target: compileTarget(m.Target), kind: compileGlob(m.Type),
 		address: compileAddress(m.Address), path: compilePath(m.Path), labels: map[string]*regexp.Regexp{},
 	}

@@ -51,7 +51,8 @@ func compileTarget(glob string) *regexp.Regexp {
 	}
 	typed := cmp.Or(strings.TrimPrefix(strings.TrimSuffix(glob, "/"), "./"), glob)
 	typed = shownWorkspace.ReplaceAllString(typed, "#$1")
-	return anchored("(?:"+globSource(glob, regexp.QuoteMeta)+"|"+globSource(typed, regexp.QuoteMeta)+")", "(?:$|#)")
+	sources := slices.Compact([]string{globSource(glob, regexp.QuoteMeta), globSource(typed, regexp.QuoteMeta)})
+	return anchored("(?:"+strings.Join(sources, "|")+")", "(?:$|#)")
 }
 
 // The first form of a key is Terraform's own. The others are how it looks after

@@ -52,20 +52,22 @@ func (r *Report) Apply(rules Rules) error {
 
 // compiledRules are read only, so that targets can share them.
 type compiledRules struct {
-	ignore   []ignorer
-	sieve    sieve // of ignore
-	severity []rater
+	ignore           []ignorer
+	severity         []SeverityRule
+	ignoring, rating *sieve // of those two
 }
 
 func (r Rules) compile(at time.Time) compiledRules {
-	var c compiledRules
+	c := compiledRules{severity: r.Severity}
+	var ignoring, rating []*matcher
 	for i, rule := range r.Ignore {
 		c.ignore = append(c.ignore, newIgnorer(rule, i, at))
+		ignoring = append(ignoring, c.ignore[i].matcher)
 	}
-	c.sieve = newSieve(c.ignore)
 	for _, rule := range r.Severity {
-		c.severity = append(c.severity, rater{rule.compile(), rule.Severity})
+		rating = append(rating, rule.compile())
 	}
+	c.ignoring, c.rating = newSieve(ignoring), newSieve(rating)
 	return c
 }
 
@@ -76,17 +78,18 @@ func (c compiledRules) apply(results []Result) ([]Result, []RuleNotice) {
 		results[i].Resources = slices.Clone(results[i].Resources)
 	}
 	suppressClaimed(results)
-	notices := suppressIgnored(results, c.ignore, c.sieve)
+	notices := suppressIgnored(results, c.ignore, c.ignoring)
+	rater := newRater(c.severity)
 	for _, result := range results {
-		raters := slices.DeleteFunc(slices.Clone(c.severity), func(r rater) bool { return !r.fitsTarget(result.Target) })
+		rules := c.rating.in(result.Target)
 		for i := range result.Resources {
 			if res := &result.Resources[i]; res.Status.Drifted() {
-				res.Severity = severityOf(res, raters)
+				res.Severity = rater.severityOf(res, rules)
 				if res.Fingerprint == "" {
 					res.Fingerprint = fingerprint(result.Target, *res)
 				}
 			} else if res.Unmanaged() {
-				res.Severity = severityOf(res, raters)
+				res.Severity = rater.severityOf(res, rules)
 			}
 		}
 	}
@@ -97,11 +100,12 @@ func (c compiledRules) apply(results []Result) ([]Result, []RuleNotice) {
 // explain may edit the difference that it is given.
 func (r *Resource) suppress(explain func(*Difference) bool) {
 	var gone, kept []Difference
-	for _, d := range r.Differences {
-		if explain(&d) {
-			gone = append(gone, d)
+	diffs := slices.Clone(r.Differences)
+	for i := range diffs {
+		if explain(&diffs[i]) {
+			gone = append(gone, diffs[i])
 		} else {
-			kept = append(kept, d)
+			kept = append(diffs[:len(kept)], diffs[i])
 		}
 	}
 	if len(gone) == 0 {

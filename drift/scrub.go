@@ -54,16 +54,6 @@ func (s *Secrets) stepScrubber() func([]Step) []Step {
 	}
 }
 
-func remembered(f func(string) string) func(string) string {
-	answers := map[string]string{}
-	return func(text string) string {
-		if _, ok := answers[text]; !ok {
-			answers[text] = f(text)
-		}
-		return answers[text]
-	}
-}
-
 func (s *Secrets) scrubCommand(command string) string {
 	// Quoting splits a secret that has an apostrophe. A character that does not
 	// print would not survive being shown and pasted.

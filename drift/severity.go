@@ -52,49 +52,60 @@ func (r SeverityRule) validate() *Error {
 	return nil
 }
 
-// A rater is a compiled SeverityRule.
+// A rater ranks by rules, and then by the table. It remembers the table's answers,
+// since an estate has few types and paths, and so serves one goroutine.
 type rater struct {
-	matcher
-	severity Severity
+	rules                                           []SeverityRule
+	isCosmetic, isHighPath, isHighType, isDataStore func(string) bool
 }
 
-// severityOf returns the severity of a drifted resource's worst difference.
-func severityOf(res *Resource, raters []rater) Severity {
+func newRater(rules []SeverityRule) *rater {
+	return &rater{
+		rules, remembered(cosmeticPath.MatchString), remembered(hasHighAttribute),
+		remembered(highTypes.MatchString), remembered(dataStores.MatchString),
+	}
+}
+
+func hasHighAttribute(path string) bool {
+	return slices.ContainsFunc(attrpath.Split(path), func(step attrpath.Step) bool { return highAttributes[parseName(step.Key).whole] })
+}
+
+// severityOf returns the severity of a drifted resource's worst difference. s has
+// the rater's rules, in the resource's target.
+func (r *rater) severityOf(res *Resource, s *sifter) Severity {
 	diffs := res.Differences
 	if res.Status == Deleted || len(diffs) == 0 {
 		diffs = []Difference{{}}
 	}
-	raters = slices.DeleteFunc(slices.Clone(raters), func(r rater) bool { return !r.fitsResource(res) })
-	redescribed := redescribedIn(diffs)
-	worst := Low
+	fitting, redescribed, worst := s.fitting(res), redescribedIn(diffs), Low
 	for i, d := range diffs {
-		if s := rate(res, d, redescribed[i] || cosmeticPath.MatchString(d.Path), raters); s.Rank() > worst.Rank() {
-			worst = s
+		isCosmetic := redescribed[i] || r.isCosmetic(d.Path)
+		first := slices.IndexFunc(fitting, func(j int) bool {
+			m := s.rules[j]
+			return m.path == nil && !isCosmetic || m.path != nil && m.fitsPath(pathNames(d))
+		})
+		severity := Medium
+		switch {
+		case first >= 0:
+			severity = r.rules[fitting[first]].Severity
+		case isCosmetic:
+			severity = Low
+		case r.isHighType(res.Type), res.Status == Deleted && r.isDataStore(res.Type), r.isHighPath(d.Path):
+			severity = High
+		}
+		if severity.Rank() > worst.Rank() {
+			worst = severity
 		}
 	}
 	return worst
 }
 
-func rate(res *Resource, d Difference, isCosmetic bool, raters []rater) Severity {
-	for _, r := range raters {
-		if r.path == nil && !isCosmetic || r.path != nil && r.fitsPath(pathNames(d)) {
-			return r.severity
-		}
-	}
-	isHigh := func(step attrpath.Step) bool { return highAttributes[parseName(step.Key).whole] }
-	switch {
-	case isCosmetic:
-		return Low
-	case highTypes.MatchString(res.Type), res.Status == Deleted && dataStores.MatchString(res.Type),
-		slices.ContainsFunc(attrpath.Split(d.Path), isHigh):
-		return High
-	}
-	return Medium
-}
-
 // redescribedIn finds the elements of a set whose description alone changed.
 // Each such change comes as one element removed and another added.
 func redescribedIn(diffs []Difference) map[int]bool {
+	if !slices.ContainsFunc(diffs, func(d Difference) bool { return d.Kind == Remove }) {
+		return nil
+	}
 	byRest := map[string][]int{}
 	for i, d := range diffs {
 		side := d.Actual

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"iter"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -10,26 +11,40 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// A piece is a run of plain text in a pattern, which all that fits it must hold.
-type piece [4]byte
+// A piece is four bytes of plain text in one field of a rule. All that fits the
+// rule has them in that field.
+type piece struct {
+	field field
+	text  [4]byte
+}
 
-// A sieve finds the few rules that may fit a resource, so that the time for a
-// record does not grow with the number of rules. It files each rule under the
-// piece that the fewest other rules have.
+type field uint32
+
+const (
+	inTarget field = iota
+	inLabel
+	inType
+	inAddress
+	inPath
+)
+
+// A sieve finds the rules that fit a resource, in a time that hardly grows with
+// their number. It files each under the piece that the fewest others have.
 type sieve struct {
+	rules   []*matcher
 	byPiece map[piece][]int
 	always  []int // the rules that have no piece
 }
 
-func newSieve(rules []ignorer) sieve {
+func newSieve(rules []*matcher) *sieve {
 	pieces, uses := make([][]piece, len(rules)), map[piece]int{}
 	for i, rule := range rules {
-		pieces[i] = slices.Concat(piecesOf(rule.kind), piecesOf(rule.address), piecesOf(rule.path))
+		pieces[i] = rule.pieces()
 		for _, p := range pieces[i] {
 			uses[p]++
 		}
 	}
-	s := sieve{byPiece: map[piece][]int{}}
+	s := &sieve{rules: rules, byPiece: map[piece][]int{}}
 	for i, own := range pieces {
 		if len(own) == 0 {
 			s.always = append(s.always, i)
@@ -41,7 +56,15 @@ func newSieve(rules []ignorer) sieve {
 	return s
 }
 
-func piecesOf(pattern *regexp.Regexp) (pieces []piece) {
+func (m *matcher) pieces() []piece {
+	pieces := slices.Concat(inTarget.piecesOf(m.target), inType.piecesOf(m.kind), inAddress.piecesOf(m.address), inPath.piecesOf(m.path))
+	for _, pattern := range m.labels {
+		pieces = append(pieces, inLabel.piecesOf(pattern)...)
+	}
+	return pieces
+}
+
+func (f field) piecesOf(pattern *regexp.Regexp) (pieces []piece) {
 	if pattern == nil {
 		return nil
 	}
@@ -55,34 +78,74 @@ func piecesOf(pattern *regexp.Regexp) (pieces []piece) {
 		}
 		// U+FFFD also fits any byte that is not UTF-8.
 		for text := range strings.SplitSeq(string(part.Rune), string(utf8.RuneError)) {
-			pieces = appendPieces(pieces, text)
+			pieces = slices.AppendSeq(pieces, f.cut(text))
 		}
 	}
 	return pieces
 }
 
-func appendPieces(pieces []piece, text string) []piece {
-	for text = norm.NFC.String(text); len(text) >= len(piece{}); text = text[1:] {
-		pieces = append(pieces, piece{text[0], text[1], text[2], text[3]})
+func (f field) cut(text string) iter.Seq[piece] {
+	return func(yield func(piece) bool) {
+		for text = norm.NFC.String(text); len(text) >= 4 && yield(piece{f, [4]byte{text[0], text[1], text[2], text[3]}}); {
+			text = text[1:]
+		}
 	}
-	return pieces
 }
 
-// pass returns, in order, the positions of the rules that may fit the resource
-// or one of its differences.
-func (s sieve) pass(res *Resource) []int {
-	pieces := appendPieces(appendPieces(make([]piece, 0, 256), res.Type), res.Address)
-	for _, diffs := range [][]Difference{res.Differences, res.Suppressed} {
-		for _, d := range diffs {
-			for _, name := range pathNames(d) {
-				pieces = appendPieces(pieces, name)
+// appendFiled appends the positions of the rules that are filed under a piece of text.
+func (s *sieve) appendFiled(found []int, f field, text string) []int {
+	for p := range f.cut(text) {
+		found = append(found, s.byPiece[p]...)
+	}
+	return found
+}
+
+// A sifter is a sieve at work in one target.
+type sifter struct {
+	*sieve
+	target Target
+	// general holds, in order, the rules that fit the target and are filed under no
+	// piece of a resource. Those for the whole target are among them.
+	general []int
+	holds   map[int]bool // by position, whether a rule that was tried fits the target
+}
+
+func (s *sieve) in(t Target) *sifter {
+	f := &sifter{sieve: s, target: t, holds: map[int]bool{}}
+	found := s.appendFiled(slices.Clone(s.always), inTarget, t.ID)
+	for _, value := range t.Labels {
+		found = s.appendFiled(found, inLabel, value)
+	}
+	f.general = f.holding(found)
+	return f
+}
+
+// holding sorts the positions, and keeps each once if its rule fits the target.
+func (f *sifter) holding(found []int) []int {
+	slices.Sort(found)
+	return slices.DeleteFunc(slices.Compact(found), func(i int) bool {
+		holds, tried := f.holds[i]
+		if !tried {
+			holds = f.rules[i].fitsTarget(f.target)
+			f.holds[i] = holds
+		}
+		return !holds
+	})
+}
+
+// fitting returns, in order, the positions of the rules that fit the target and
+// the resource, and whose path may fit one of its differences.
+func (f *sifter) fitting(res *Resource) []int {
+	found := slices.Clone(f.general)
+	if len(f.byPiece) > 0 {
+		found = f.appendFiled(f.appendFiled(found, inType, res.Type), inAddress, res.Address)
+		for _, diffs := range [][]Difference{res.Differences, res.Suppressed} {
+			for _, d := range diffs {
+				for _, name := range pathNames(d) {
+					found = f.appendFiled(found, inPath, name)
+				}
 			}
 		}
 	}
-	passed := slices.Clone(s.always)
-	for _, p := range pieces {
-		passed = append(passed, s.byPiece[p]...)
-	}
-	slices.Sort(passed)
-	return slices.Compact(passed)
+	return slices.DeleteFunc(f.holding(found), func(i int) bool { return !f.rules[i].fitsResource(res) })
 }
