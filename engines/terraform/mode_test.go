@@ -71,6 +71,18 @@ func TestModePlanTrustsNothingUnread(t *testing.T) {
 	})
 }
 
+func TestModePlanTakesNoNewMarkForAModification(t *testing.T) {
+	t.Parallel()
+	testenv.EachBinary(t, func(t *testing.T, binary sandbox.Tool) {
+		root := testenv.Applied(t, binary, thing("a", `note = "plain"`))
+		root.Write(testenv.Files{"main.tf": thing("a", `note = sensitive("plain")`)})
+		result := scanOne(t, root, terraform.Options{Mode: drift.ModePlan})
+		expect(t, result, noError, outcomes{"fake_thing.a": inSync})
+		same(t, "changes", result.Changes, 1)
+		mentions(t, result.Resources[0].Notes, "only what the state marks as sensitive")
+	})
+}
+
 func TestModePlanFailsWithWhatItFound(t *testing.T) {
 	t.Parallel()
 	root := testenv.Applied(t, sandbox.Terraform, thing("a", "size = 1"))

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/cloudformation/cfntest"
 	"github.com/driftscan/driftscan/internal/shellquote"
 	"github.com/driftscan/driftscan/internal/testenv"
@@ -158,6 +159,7 @@ func apply(w *world) {
 	w.truth.of(w.victim).mayBeMissed()
 	w.truth.of(stackPrefix + name).mayBeMissed()
 	w.truth.of(w.victim, "fake_thing.resized")[0].applied = true
+	w.job.Mode = drift.ModeRefresh // what the apply sets is not in the code
 	root := w.checkout.Sub(w.victim)
 	root.Init("-lockfile=readonly")
 	calls := w.rand.Int64N(10)

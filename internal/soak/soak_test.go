@@ -83,7 +83,7 @@ func (w *world) run(sum *tally) {
 	rep, code := p.result(t)
 	sum.add(rep, code)
 	w.truth.judge(t, rep, w.checkout.Cloud.Reads())
-	w.truth.staysOpen(t, rep)
+	w.truth.staysOpen(t, rep, w.job.Mode)
 	checkAlerts(t, rep, w.alerts.heard()["webhook"])
 	w.checkSaved(rep, code)
 	if len(w.truth.drifted()) > 0 && code == 0 {

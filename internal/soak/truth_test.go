@@ -80,7 +80,7 @@ func (all truth) judge(t *testing.T, rep *drift.Report, reads []string) {
 			case f.applied && r.Status == drift.Modified && result.Failed():
 				// A second fault can hide that the state has moved.
 			case r.Status != f.status:
-				t.Errorf("falsely %s: %+v", r.Status, *f)
+				t.Errorf("falsely %s: %+v, with %v", r.Status, *f, r.Differences)
 			}
 		}
 	}
@@ -95,14 +95,14 @@ func (all truth) judge(t *testing.T, rep *drift.Report, reads []string) {
 }
 
 // earlier returns the report of a faultless scan, an hour before rep and of its scope.
-func (all truth) earlier(rep *drift.Report) *drift.Report {
+func (all truth) earlier(rep *drift.Report, mode drift.Mode) *drift.Report {
 	then := rep.StartedAt.Add(-time.Hour)
 	earlier := &drift.Report{StartedAt: then, FinishedAt: then, Scope: rep.Scope}
 	for _, f := range all.drifted() {
 		if n := len(earlier.Results); n == 0 || earlier.Results[n-1].Target.ID != f.target {
 			result := drift.Result{Target: drift.Target{Engine: f.engine, ID: f.target}}
 			if f.engine == terraform.Name {
-				result.Mode = drift.ModeRefresh
+				result.Mode = mode
 			}
 			earlier.Results = append(earlier.Results, result)
 		}
@@ -113,12 +113,12 @@ func (all truth) earlier(rep *drift.Report) *drift.Report {
 }
 
 // staysOpen holds a history that knows of all the drift to end none of it on the word of rep.
-func (all truth) staysOpen(t *testing.T, rep *drift.Report) {
+func (all truth) staysOpen(t *testing.T, rep *drift.Report, mode drift.Mode) {
 	t.Helper()
 	h, err := history.Open(t.Context(), t.TempDir(), nil)
 	must(t, err)
 	defer h.Close()
-	_, err = h.Record(t.Context(), all.earlier(rep))
+	_, err = h.Record(t.Context(), all.earlier(rep, mode))
 	must(t, err)
 	changes, err := h.Record(t.Context(), rep)
 	must(t, err)

@@ -93,6 +93,9 @@ func newWorld(t *testing.T, seed uint64, original *testenv.Root, sharedCache str
 	if w.job.PlainRoute = w.oneIn(2); w.oneIn(2) {
 		w.job.CacheDir = sharedCache
 	}
+	if w.job.Mode = drift.ModeRefresh; seed%4 == 0 {
+		w.job.Mode = drift.ModePlan
+	}
 	must(t, os.CopyFS(w.checkout.Cloud.Dir, os.DirFS(original.Cloud.Dir)))
 	w.victim = pick(w, localRoot, remoteRoot)
 	for _, name := range []string{localRoot, remoteRoot} {

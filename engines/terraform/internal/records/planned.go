@@ -1,6 +1,7 @@
 package records
 
 import (
+	"reflect"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -72,7 +73,8 @@ func (b *builder) restsOnUnread(records []drift.Resource) map[string]bool {
 }
 
 func (b *builder) markPlanned(i instance, r *drift.Resource) {
-	actions := i.planned.Change.Actions
+	change := i.planned.Change
+	actions := change.Actions
 	r.Planned = !actions.NoOp() || i.movedFrom != ""
 	switch {
 	case r.Status == drift.Deleted || i.Deposed != "":
@@ -82,6 +84,9 @@ func (b *builder) markPlanned(i instance, r *drift.Resource) {
 	case actions.Replace():
 		r.Notes = append(r.Notes, "an apply would replace it")
 	case !actions.Update():
+		return
+	case reflect.DeepEqual(change.Before, withUnknowns(change.After, change.AfterUnknown)):
+		r.Notes = append(r.Notes, "an apply would change no value, only what the state marks as sensitive")
 		return
 	}
 	r.Status, r.Reason = drift.Modified, drift.ReasonDiffersFromCode
