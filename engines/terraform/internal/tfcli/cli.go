@@ -62,35 +62,36 @@ type output struct {
 	code           int
 }
 
-// run returns an error only if the command did not run to its end.
-func (c *CLI) run(ctx context.Context, args ...string) (output, error) {
+func (c *CLI) command(ctx context.Context, args ...string) *exec.Cmd {
 	env := c.Environment()
 	if len(c.Reattach) > 0 {
 		env["TF_REATTACH_PROVIDERS"] = reattachValue(c.Reattach)
 	}
-	var stdout, stderr bytes.Buffer
 	cmd := c.Group.Command(ctx, c.Binary.Path, args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.Dir, env.List(), &stdout, &stderr
-	if args[0] == "plan" {
-		// An interrupted plan may save the state that it read, even over a later one.
-		cmd.Cancel = func() error { return cmd.Process.Kill() }
-	}
+	cmd.Dir, cmd.Env = c.Dir, env.List()
+	return cmd
+}
+
+// run returns an error only if the command did not run to its end.
+func (c *CLI) run(ctx context.Context, cmd *exec.Cmd) (output, error) {
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	start := time.Now()
 	err := cmd.Run()
 	out := output{stdout.Bytes(), stderr.Bytes(), cmd.ProcessState.ExitCode()}
-	c.Logger.DebugContext(ctx, "ran a command", "command", args[0], "exit", out.code, "elapsed", time.Since(start))
+	c.Logger.DebugContext(ctx, "ran a command", "command", cmd.Args[1], "exit", out.code, "elapsed", time.Since(start))
 	if ctx.Err() != nil {
 		return out, ctx.Err()
 	}
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited && !errors.Is(err, exec.ErrWaitDelay) {
-		return out, drift.Errorf(drift.ErrInternal, "%s: %w", args[0], err)
+		return out, drift.Errorf(drift.ErrInternal, "%s: %w", cmd.Args[1], err)
 	}
 	return out, nil
 }
 
 // output returns the stdout of a command that must succeed.
 func (c *CLI) output(ctx context.Context, name string, args ...string) ([]byte, error) {
-	out, err := c.run(ctx, args...)
+	out, err := c.run(ctx, c.command(ctx, args...))
 	if err == nil && out.code != 0 {
 		return nil, tfout.Failure(name, tfout.ParseText(out.stderr), c.Scrub)
 	}

@@ -40,7 +40,7 @@ func (c *CLI) initArgs(opts InitOptions) []string {
 
 // Init initialises the default workspace.
 func (c *CLI) Init(ctx context.Context, opts InitOptions) error {
-	out, err := c.run(ctx, c.initArgs(opts)...)
+	out, err := c.run(ctx, c.command(ctx, c.initArgs(opts)...))
 	said := slices.Concat(out.stdout, out.stderr)
 	switch {
 	case err != nil:

@@ -49,7 +49,10 @@ func (c *CLI) Plan(ctx context.Context, opts PlanOptions) *tfout.Run {
 	defer os.RemoveAll(dir)
 	file := filepath.Join(dir, "tfplan")
 
-	out, err := c.run(ctx, c.planArgs(opts, file)...)
+	cmd := c.command(ctx, c.planArgs(opts, file)...)
+	// An interrupted plan may save the state that it read, even over a later one.
+	cmd.Cancel = func() error { return cmd.Process.Kill() }
+	out, err := c.run(ctx, cmd)
 	run := &tfout.Run{Normal: opts.Normal, Stream: tfout.ParseStream(out.stdout), Failed: out.code != 0, Err: err}
 	if err == nil && run.Stream.Interrupted {
 		run.Err = drift.Errorf(drift.ErrCanceled, "plan: Terraform was interrupted")
@@ -86,7 +89,7 @@ func (c *CLI) show(ctx context.Context, file string) (*tfout.Plan, error) {
 
 // Validate returns what Terraform has to say about the code without reading anything.
 func (c *CLI) Validate(ctx context.Context) []tfout.Diagnostic {
-	out, _ := c.run(ctx, c.withVarFiles(c.needsVariables(), "validate", "-json")...)
+	out, _ := c.run(ctx, c.command(ctx, c.withVarFiles(c.needsVariables(), "validate", "-json")...))
 	var report struct{ Diagnostics []tfout.Diagnostic }
 	_ = json.Unmarshal(out.stdout, &report) // no answer excuses no warning
 	return report.Diagnostics
