@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/driftscan/driftscan/internal/lists"
 	"github.com/driftscan/driftscan/report/notify"
 )
 
@@ -33,9 +34,7 @@ func watched(f *notify.FollowUp) (*notify.FollowUp, *witness) {
 	return watched, w
 }
 
-func (w *witness) routes() []string {
-	return slices.Compact(slices.Sorted(slices.Values(w.delivered)))
-}
+func (w *witness) routes() []string { return lists.Distinct(w.delivered) }
 
 type watchedSink struct {
 	route   notify.Route

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/driftscan/driftscan/internal/lists"
 )
 
 // An AuditingEngine can say, from the code alone, where drift could go unnoticed.
@@ -152,7 +154,7 @@ func (a *Audit) order() {
 		return 1
 	}
 	for i := range a.BlindSpots {
-		a.BlindSpots[i].Targets = sortedSet(a.BlindSpots[i].Targets)
+		a.BlindSpots[i].Targets = lists.Distinct(a.BlindSpots[i].Targets)
 	}
 	slices.SortFunc(a.BlindSpots, func(x, y BlindSpot) int {
 		return cmp.Or(cmp.Compare(x.Kind, y.Kind), first(x.All)-first(y.All), y.Severity.Rank()-x.Severity.Rank(),

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/driftscan/driftscan/internal/jsontree"
+	"github.com/driftscan/driftscan/internal/lists"
 )
 
 // DifferenceKind says how the live value differs from the expected one.
@@ -52,8 +53,7 @@ func (d Difference) Withheld() []string {
 			paths = append(paths, d.Path)
 		}
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	return lists.Distinct(paths)
 }
 
 type differenceJSON struct {

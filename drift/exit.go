@@ -52,11 +52,7 @@ func (r *Report) ExitCode(opts *ExitOptions) int {
 		code = ExitFailed
 	}
 	for _, result := range r.Results {
-		unranked := result.Changes
 		for _, res := range result.Resources {
-			if res.Status.Drifted() && res.Planned {
-				unranked--
-			}
 			switch {
 			case res.Status.Drifted() && opts.failsOn(res.Severity):
 				code |= ExitDrifted
@@ -64,7 +60,7 @@ func (r *Report) ExitCode(opts *ExitOptions) int {
 				code |= ExitFailed
 			}
 		}
-		if unranked > 0 && opts.failsOn(Medium) {
+		if result.OtherChanges() > 0 && opts.failsOn(Medium) {
 			code |= ExitDrifted
 		}
 	}

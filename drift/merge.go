@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/driftscan/driftscan/internal/lists"
 )
 
 // Merge joins the reports of all shards of a scan, in any order, and runs the
@@ -49,11 +51,11 @@ func (r *Report) join(shards []*Report, rules Rules) {
 	r.StartedAt = slices.MinFunc(shards, func(a, b *Report) int { return a.StartedAt.Compare(b.StartedAt) }).StartedAt
 	r.FinishedAt = slices.MaxFunc(shards, func(a, b *Report) int { return a.FinishedAt.Compare(b.FinishedAt) }).FinishedAt
 	for _, shard := range shards {
-		r.Scope.Narrowed = sortedSet(slices.Concat(r.Scope.Narrowed, shard.scope().Narrowed))
+		r.Scope.Narrowed = lists.Distinct(slices.Concat(r.Scope.Narrowed, shard.scope().Narrowed))
 		r.Scope.Complete = r.Scope.Complete && shard.scope().Complete
 		for engine, ids := range shard.scope().Targets {
 			if !slices.Equal(ids, r.Scope.Targets[engine]) {
-				r.Scope.Targets[engine] = sortedSet(slices.Concat(r.Scope.Targets[engine], ids))
+				r.Scope.Targets[engine] = lists.Distinct(slices.Concat(r.Scope.Targets[engine], ids))
 			}
 		}
 	}

@@ -6,8 +6,12 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/driftscan/driftscan/internal/lists"
 )
+
+// maxNamed is how many shards or problems an error names.
+const maxNamed = 8
 
 const sameRunHint = "Merge the reports of one run, whose shards all had the same commit, options and credentials."
 
@@ -101,7 +105,7 @@ func miscounted(shards []*Report) (problems []*Error) {
 		}
 	}
 	if len(missing) > 0 {
-		problems = append(problems, Errorf(ErrNotFound, "there is no report of shard %s", someOf(missing, ", ")).
+		problems = append(problems, Errorf(ErrNotFound, "there is no report of shard %s", lists.Some(missing, maxNamed, ", ")).
 			WithHint("Look at the log of each such job: it ended before it could write one."))
 	}
 	return problems
@@ -137,14 +141,6 @@ func oneError(errs []*Error) *Error {
 		}
 	}
 	joined := *errs[0]
-	joined.Message = someOf(messages, "; ")
+	joined.Message = lists.Some(messages, maxNamed, "; ")
 	return &joined
-}
-
-func someOf(items []string, separator string) string {
-	const most = 8
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], separator), len(items)-most)
-	}
-	return strings.Join(items, separator)
 }

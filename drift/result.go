@@ -78,6 +78,18 @@ func (r Result) Counts() Counts {
 	return c
 }
 
+// OtherChanges returns how many of the Changes no drifted record stands for, such
+// as those to outputs and the resources to create.
+func (r Result) OtherChanges() int {
+	n := r.Changes
+	for i := range r.Resources {
+		if r.Resources[i].Status.Drifted() && r.Resources[i].Planned {
+			n--
+		}
+	}
+	return max(n, 0)
+}
+
 // Failed reports whether the target failed, in whole or in part.
 func (r Result) Failed() bool {
 	return r.Error != nil || slices.ContainsFunc(r.Resources, Resource.Failed)

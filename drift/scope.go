@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/driftscan/driftscan/internal/lists"
 )
 
 // A Scope says what a scan set out to look at, and what it found there. It
@@ -74,10 +76,10 @@ func (s *Scanner) scopeOf(listings []listing) *Scope {
 		}
 	}
 	for name, ids := range scope.Targets {
-		scope.Targets[name] = sortedSet(ids)
+		scope.Targets[name] = lists.Distinct(ids)
 	}
 	scope.Complete = len(scope.Targets) > 0 && len(failuresOf(listings)) == 0
-	scope.Origin = digest(strings.Join(sortedSet(origins), "\n"))
+	scope.Origin = digest(strings.Join(lists.Distinct(origins), "\n"))
 	if !s.Shard.IsZero() {
 		scope.Rules = s.Rules.digest()
 	}
@@ -90,12 +92,7 @@ func (s *Scanner) narrowed() (names []string) {
 			names = append(names, engine.Name())
 		}
 	}
-	return sortedSet(names)
-}
-
-func sortedSet(texts []string) []string {
-	slices.Sort(texts)
-	return slices.Compact(texts)
+	return lists.Distinct(names)
 }
 
 // digest leaves out where the rules are written, and their values, which a

@@ -59,10 +59,3 @@ func (p *page) ignoredChanges(spot drift.BlindSpot) {
 	p.line(detailIndent, severityLabel(spot.Severity), span{bold, spot.Address}, span{plain, "  " + attributes}, comment)
 	p.line(detailIndent, label(plain, ""), span{dim, position(spot.Source) + "  in " + someOf(spot.Targets)})
 }
-
-func position(source drift.Source) string {
-	if source.Line == 0 {
-		return source.File
-	}
-	return fmt.Sprintf("%s:%d", source.File, source.Line)
-}

@@ -60,8 +60,8 @@ func GitHubAnnotations(w io.Writer, rep *drift.Report) error {
 		a.add("error", drift.Source{}, f.title, f.lines)
 	}
 	for _, t := range targets {
-		if t.unrecorded() > 0 {
-			a.add("warning", drift.Source{}, t.unrecordedText(), nil)
+		if t.OtherChanges() > 0 {
+			a.add("warning", drift.Source{}, t.otherChangesText(), nil)
 		}
 	}
 	if len(rep.RuleNotices) > 0 {
@@ -71,7 +71,7 @@ func GitHubAnnotations(w io.Writer, rep *drift.Report) error {
 	if a.omitted > 0 {
 		totals.add(fmt.Sprintf("%d more findings and failures are in the full report: GitHub shows %d annotations of a level.", a.omitted, maxAnnotations))
 	}
-	a.add("notice", drift.Source{}, fmt.Sprintf("%s: %s", rep.Status(), headline(rep)), totals)
+	a.add("notice", drift.Source{}, fmt.Sprintf("%s: %s", rep.Status(), Headline(rep)), totals)
 	return a.out.Flush()
 }
 

@@ -85,7 +85,7 @@ func HTML(w io.Writer, rep *drift.Report) error {
 	p := htmlPage{
 		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s", policyHash(style), policyHash(script)),
 		Style:  template.CSS(style), Script: template.JS(script), Data: template.JS(data),
-		Verdict: rep.Status(), Headline: headline(rep), Closing: closing(rep), Started: timeText(rep.StartedAt),
+		Verdict: rep.Status(), Headline: Headline(rep), Closing: closing(rep), Started: timeText(rep.StartedAt),
 		Counts: counts, Drifted: len(findings), Checked: counts.InSync + counts.Modified + counts.Deleted,
 		Severities: []htmlSeverity{{Name: drift.High}, {Name: drift.Medium}, {Name: drift.Low}},
 		Notices:    noticeLines(rep.RuleNotices).String(), Fallback: htmlFallback(findings),
@@ -102,11 +102,11 @@ func HTML(w io.Writer, rep *drift.Report) error {
 	for _, t := range targets {
 		unread = append(unread, t.unread...)
 		p.Targets = append(p.Targets, htmlTarget{safetext.Inert(targetName(t.Target)), safetext.Inert(t.Target.Engine), targetCounts(t.Result), t.asideLines().String(), t.verdict})
-		if t.unrecorded() > 0 {
-			p.Planned = append(p.Planned, t.unrecordedText())
+		if t.OtherChanges() > 0 {
+			p.Planned = append(p.Planned, t.otherChangesText())
 		}
 	}
-	for _, group := range grouped(unread, func(r *drift.Resource) drift.Reason { return r.Reason }) {
+	for _, group := range grouped(unread, reasonOf) {
 		reason := group[0].Reason
 		p.Reasons = append(p.Reasons, htmlReason{safetext.Inert(string(reason)), reasonTexts[reason], len(group), reason.IsFailure()})
 	}

@@ -63,7 +63,7 @@ func htmlRows(targets []target, findings []finding) []htmlRow {
 
 func newHTMLRow(target int, res *drift.Resource) htmlRow {
 	view := viewResource(res)
-	row := htmlRow{Target: target, Address: safetext.Inert(res.Address), About: safetext.Inert(strings.Join(view.about(), "  ")), Source: safetext.Inert(view.place()), Status: res.Status}
+	row := htmlRow{Target: target, Address: safetext.Inert(res.Address), About: safetext.Inert(strings.Join(view.about(), "  ")), Source: safetext.Inert(position(view.Source)), Status: res.Status}
 	if res.Status.Drifted() {
 		row.Severity = view.severity()
 	} else if res.Status != drift.InSync {

@@ -76,8 +76,8 @@ func JUnit(w io.Writer, rep *drift.Report) error {
 	}
 	for _, t := range worstFirst(rep.Results) {
 		cases := junitError(t.Error)
-		if t.unrecorded() > 0 {
-			cases = append(cases, junitCase{Name: "(plan)", Failure: &junitProblem{Message: t.unrecordedText(), Type: "planned"}})
+		if t.OtherChanges() > 0 {
+			cases = append(cases, junitCase{Name: "(plan)", Failure: &junitProblem{Message: t.otherChangesText(), Type: "planned"}})
 		}
 		for i := range t.Resources {
 			cases = append(cases, junitResource(t, viewResource(&t.Resources[i])))

@@ -30,7 +30,7 @@ func Markdown(w io.Writer, rep *drift.Report, opts *Options) error {
 		doc.room = opts.MaxBytes - footerRoom
 	}
 	targets := worstFirst(rep.Results)
-	doc.add(fmt.Sprintf("## %s: %s\n\n", rep.Status(), headline(rep)))
+	doc.add(fmt.Sprintf("## %s: %s\n\n", rep.Status(), Headline(rep)))
 	// Each part leaves room for the next, so that neither can hide the other.
 	doc.within(doc.room/4, func() { doc.table(targets) })
 	doc.within(doc.room/3, func() {
@@ -109,7 +109,7 @@ func (m *markdown) table(targets []target) {
 func markdownFinding(f finding) string {
 	view := viewResource(f.Resource)
 	text := fmt.Sprintf("**%s** · %s %s in %s", view.severity(), safetext.Code(view.Address), view.verb(), safetext.Code(targetName(f.target.Target)))
-	for _, part := range append(view.about(), view.place()) {
+	for _, part := range append(view.about(), position(view.Source)) {
 		if part != "" {
 			text += " · " + safetext.Code(part)
 		}

@@ -114,9 +114,9 @@ func SARIF(w io.Writer, rep *drift.Report) error {
 		run.add(view.verb(), sarifLevels[view.severity()], f.target, f.Resource, sarifMessage(view.title(*f.target), view.lines()))
 	}
 	for _, t := range targets {
-		if t.unrecorded() > 0 {
+		if t.OtherChanges() > 0 {
 			total++
-			run.add("planned", "warning", &t, &drift.Resource{}, sarifMessage(t.unrecordedText(), nil))
+			run.add("planned", "warning", &t, &drift.Resource{}, sarifMessage(t.otherChangesText(), nil))
 		}
 		if aside := t.asideLines(); len(aside) > 0 {
 			notify("note", safetext.Inert("In "+targetName(t.Target)), aside)

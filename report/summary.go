@@ -3,8 +3,10 @@ package report
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/internal/lists"
 )
 
 // maxNamed is how many items a list names before it counts the rest.
@@ -17,12 +19,7 @@ func plural(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-func someOf(names []string) string {
-	if len(names) <= maxNamed {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
-}
+func someOf(names []string) string { return lists.Some(names, maxNamed, ", ") }
 
 func countsText(c drift.Counts) string {
 	var parts []string
@@ -65,8 +62,9 @@ func suppressedIn(results ...drift.Result) int {
 	return n
 }
 
-// headline says in one sentence what the whole scan found.
-func headline(rep *drift.Report) string {
+// Headline says in one sentence what a scan found, such as "3 resources drifted
+// in 2 of 5 targets".
+func Headline(rep *drift.Report) string {
 	text := scanHeadline(withoutInventories(rep)) + inventoryHeadline(rep)
 	if note := shardNote(rep); note != "" {
 		text += "; " + note
@@ -144,3 +142,24 @@ func grouped[T any, K comparable](items []T, key func(T) K) [][]T {
 	}
 	return groups
 }
+
+func errorText(err *drift.Error) string { return "[" + string(err.Kind) + "] " + err.Message }
+
+func noticeText(n drift.RuleNotice) string {
+	problem := string(n.Problem)
+	switch n.Problem {
+	case drift.RuleExpired:
+		problem = "expired on " + n.Expires.Format(time.DateOnly)
+	case drift.RuleUnused:
+		problem = "matched nothing"
+	case drift.RuleUnpinnable:
+		problem = "cannot be pinned to a withheld value"
+	}
+	return n.Source + " " + problem + ": " + n.Match
+}
+
+func timeText(at time.Time) string { return at.UTC().Format("2006-01-02 15:04:05 UTC") }
+
+func notesOf(r *drift.Resource) string { return strings.Join(r.Notes, "\x00") }
+
+func reasonOf(r *drift.Resource) drift.Reason { return r.Reason }

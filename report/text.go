@@ -25,7 +25,7 @@ func Text(w io.Writer, rep *drift.Report, opts *Options) error {
 	}
 	p := newPage(w, opts)
 	verdict := rep.Status()
-	p.line(detailIndent, span{verdictStyle(verdict), string(verdict) + ":"}, span{bold, " " + headline(rep)})
+	p.line(detailIndent, span{verdictStyle(verdict), string(verdict) + ":"}, span{bold, " " + Headline(rep)})
 	p.failure(rep.Error)
 
 	targets := worstFirst(rep.Results)

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/driftscan/driftscan/drift"
 )
@@ -12,7 +11,7 @@ const maxNoteGroups = 10
 
 // unread sums up the resources that were not checked, failures first.
 func (p *page) unread(resources []*drift.Resource) {
-	byReason := grouped(resources, func(r *drift.Resource) drift.Reason { return r.Reason })
+	byReason := grouped(resources, reasonOf)
 	for _, group := range byReason {
 		if reason := group[0].Reason; reason.IsFailure() {
 			p.byNotes(label(red, "failed"), string(reason), group)
@@ -27,7 +26,7 @@ func (p *page) unread(resources []*drift.Resource) {
 
 // byNotes names resources, with one entry for all that have the same notes.
 func (p *page) byNotes(start span, reason string, resources []*drift.Resource) {
-	groups := grouped(resources, func(r *drift.Resource) string { return strings.Join(r.Notes, "\x00") })
+	groups := grouped(resources, notesOf)
 	for i, group := range groups {
 		if i == maxNoteGroups {
 			var rest []string

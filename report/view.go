@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/report/internal/safetext"
@@ -90,12 +89,12 @@ func (r resourceView) severity() drift.Severity {
 // verb is "modified" or "deleted", for a drifted resource.
 func (r resourceView) verb() string { return strings.ToLower(string(r.Status)) }
 
-// place returns the source as file:line, or "".
-func (r resourceView) place() string {
-	if r.Source.Line > 0 {
-		return fmt.Sprintf("%s:%d", r.Source.File, r.Source.Line)
+// position returns a source as file:line, or "".
+func position(source drift.Source) string {
+	if source.Line == 0 {
+		return source.File
 	}
-	return r.Source.File
+	return fmt.Sprintf("%s:%d", source.File, source.Line)
 }
 
 // title names a finding where no heading names its target.
@@ -145,79 +144,3 @@ func wholeResource(res *drift.Resource, d drift.Difference) string {
 	}
 	return "(" + cmp.Or(string(res.Reason), "deleted") + ")"
 }
-
-// An ignoredDrift is one difference that a rule accepts.
-type ignoredDrift struct{ what, why string }
-
-func ignoredIn(result *drift.Result) (all []ignoredDrift) {
-	for i := range result.Resources {
-		res := &result.Resources[i]
-		for _, d := range res.Suppressed {
-			if d.Ignored {
-				all = append(all, ignoredDrift{strings.TrimSpace(res.Address + " " + cmp.Or(d.Path, wholeResource(res, d))), d.Why})
-			}
-		}
-	}
-	return slices.Compact(all)
-}
-
-// muted returns one entry for each rule that accepts some of the target's drift.
-func (t target) muted() (entries []ignoredDrift) {
-	for _, group := range grouped(t.ignored, func(d ignoredDrift) string { return d.why }) {
-		names := make([]string, len(group))
-		for i, d := range group {
-			names[i] = d.what
-		}
-		entries = append(entries, ignoredDrift{someOf(names), group[0].why})
-	}
-	return entries
-}
-
-// unrecorded counts the planned changes that no drifted resource stands for.
-func (t target) unrecorded() int {
-	n := t.Changes
-	for _, res := range t.drifted {
-		if res.Planned {
-			n--
-		}
-	}
-	return max(n, 0)
-}
-
-func (t target) unrecordedText() string {
-	return safetext.Inert(fmt.Sprintf("%s has %s without a drifted resource", targetName(t.Target), plural(t.unrecorded(), "planned change")))
-}
-
-func errorText(err *drift.Error) string { return "[" + string(err.Kind) + "] " + err.Message }
-
-func noticeText(n drift.RuleNotice) string {
-	problem := string(n.Problem)
-	switch n.Problem {
-	case drift.RuleExpired:
-		problem = "expired on " + n.Expires.Format(time.DateOnly)
-	case drift.RuleUnused:
-		problem = "matched nothing"
-	case drift.RuleUnpinnable:
-		problem = "cannot be pinned to a withheld value"
-	}
-	return n.Source + " " + problem + ": " + n.Match
-}
-
-// A finding is a drifted resource with its target.
-type finding struct {
-	target *target
-	*drift.Resource
-}
-
-// findingsIn returns the drift of all targets, the worst first.
-func findingsIn(targets []target) (all []finding) {
-	for i := range targets {
-		for _, res := range targets[i].drifted {
-			all = append(all, finding{&targets[i], res})
-		}
-	}
-	slices.SortStableFunc(all, func(a, b finding) int { return b.Severity.Rank() - a.Severity.Rank() })
-	return all
-}
-
-func timeText(at time.Time) string { return at.UTC().Format("2006-01-02 15:04:05 UTC") }

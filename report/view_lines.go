@@ -101,7 +101,7 @@ func (t target) asideLines() (l lines) {
 }
 
 func (l *lines) unread(t target, label string, failures bool) {
-	for _, group := range grouped(t.unread, func(r *drift.Resource) drift.Reason { return r.Reason }) {
+	for _, group := range grouped(t.unread, reasonOf) {
 		if reason := group[0].Reason; reason.IsFailure() == failures && reason != drift.ReasonUnmanaged {
 			l.add(label + ": " + entry(string(reason), addresses(group)))
 			if failures {
@@ -113,7 +113,7 @@ func (l *lines) unread(t target, label string, failures bool) {
 
 // notes names resources, with one entry for all that have the same notes.
 func (l *lines) notes(start string, resources []*drift.Resource) {
-	groups := grouped(resources, func(r *drift.Resource) string { return strings.Join(r.Notes, "\x00") })
+	groups := grouped(resources, notesOf)
 	for _, group := range groups[:min(len(groups), maxNoteGroups)] {
 		for _, note := range group[0].Notes {
 			l.paragraph(start+safetext.Cut(someOf(addresses(group)))+": ", note)

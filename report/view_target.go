@@ -2,10 +2,12 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
 // A target is a result with its resources sorted for reading.
@@ -90,4 +92,52 @@ func targetName(t drift.Target) string {
 		return root + " (" + workspace + ")"
 	}
 	return cmp.Or(t.ID, t.Engine)
+}
+
+// An ignoredDrift is one difference that a rule accepts.
+type ignoredDrift struct{ what, why string }
+
+func ignoredIn(result *drift.Result) (all []ignoredDrift) {
+	for i := range result.Resources {
+		res := &result.Resources[i]
+		for _, d := range res.Suppressed {
+			if d.Ignored {
+				all = append(all, ignoredDrift{strings.TrimSpace(res.Address + " " + cmp.Or(d.Path, wholeResource(res, d))), d.Why})
+			}
+		}
+	}
+	return slices.Compact(all)
+}
+
+// muted returns one entry for each rule that accepts some of the target's drift.
+func (t target) muted() (entries []ignoredDrift) {
+	for _, group := range grouped(t.ignored, func(d ignoredDrift) string { return d.why }) {
+		names := make([]string, len(group))
+		for i, d := range group {
+			names[i] = d.what
+		}
+		entries = append(entries, ignoredDrift{someOf(names), group[0].why})
+	}
+	return entries
+}
+
+func (t target) otherChangesText() string {
+	return safetext.Inert(fmt.Sprintf("%s has %s without a drifted resource", targetName(t.Target), plural(t.OtherChanges(), "planned change")))
+}
+
+// A finding is a drifted resource with its target.
+type finding struct {
+	target *target
+	*drift.Resource
+}
+
+// findingsIn returns the drift of all targets, the worst first.
+func findingsIn(targets []target) (all []finding) {
+	for i := range targets {
+		for _, res := range targets[i].drifted {
+			all = append(all, finding{&targets[i], res})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b finding) int { return b.Severity.Rank() - a.Severity.Rank() })
+	return all
 }

@@ -28,10 +28,6 @@ func DifferenceLine(d drift.Difference) string {
 	return safetext.Inert(line)
 }
 
-// Headline says in one sentence what a scan found, such as "3 resources drifted
-// in 2 of 5 targets".
-func Headline(rep *drift.Report) string { return headline(rep) }
-
 // A differenceView is a difference in words.
 type differenceView struct {
 	Changes  []changeView

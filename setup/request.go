@@ -11,16 +11,17 @@ import (
 
 	"github.com/driftscan/driftscan/engines/cloudformation"
 	"github.com/driftscan/driftscan/engines/terraform"
+	"github.com/driftscan/driftscan/internal/lists"
 )
 
 // A request builds [drift.Scanner.Request] from the options that decide which
-// targets there are and what is read in them. Those that may hold a secret stay out, since a short one can
-// be guessed from a digest. What is not set leaves no trace, so that a new option
-// does not change the request of those who do not use it.
+// targets there are and what is read in them. Those that may hold a secret stay
+// out, since a short one can be guessed from a digest. What is not set leaves no
+// trace, so that a new option does not change the request of those who do not use it.
 type request struct{ strings.Builder }
 
 func (r *request) set(name string, values ...string) {
-	values = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(values))), func(v string) bool { return v == "" })
+	values = slices.DeleteFunc(lists.Distinct(values), func(v string) bool { return v == "" })
 	r.list(name, values)
 }
 

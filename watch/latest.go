@@ -72,8 +72,6 @@ func (l *latest) report() *drift.Report {
 	for _, e := range l.entries {
 		rep.Results = append(rep.Results, e.Result)
 	}
-	slices.SortFunc(rep.Results, func(a, b drift.Result) int {
-		return cmp.Or(cmp.Compare(a.Target.Engine, b.Target.Engine), cmp.Compare(a.Target.ID, b.Target.ID))
-	})
+	slices.SortFunc(rep.Results, func(a, b drift.Result) int { return a.Target.Compare(b.Target) })
 	return &rep
 }

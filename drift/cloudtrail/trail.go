@@ -16,6 +16,7 @@ import (
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/drift/awsaccount"
 	"github.com/driftscan/driftscan/internal/awsfailure"
+	"github.com/driftscan/driftscan/internal/awspace"
 	"github.com/driftscan/driftscan/internal/pace"
 )
 
@@ -48,14 +49,7 @@ func (t *trail) open(ctx context.Context, config awsaccount.ConfigFunc, at place
 		t.closed = awsfailure.Explain(err, action)
 		return
 	}
-	pacer := pace.New(perSecond, perSecond, 1)
-	wait := middleware.FinalizeMiddlewareFunc("driftscan.Pace", func(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (out middleware.FinalizeOutput, metadata middleware.Metadata, err error) {
-		late := pacer.Do(ctx, func() bool {
-			out, metadata, err = next.HandleFinalize(ctx, in)
-			return err != nil && awsfailure.Explain(err, action).Kind == drift.ErrThrottled
-		})
-		return out, metadata, cmp.Or(late, err)
-	})
+	wait := awspace.Middleware(pace.New(perSecond, perSecond, 1))
 	t.api = sdk.NewFromConfig(cfg, func(o *sdk.Options) {
 		o.Region = at.region
 		// Last in its step, it comes after the retryer, and so paces every attempt.

@@ -143,26 +143,23 @@ func findingsOf(result drift.Result, at time.Time) map[string]Finding {
 		f.Since, f.LastSeen, f.Mode, f.State = at, at, result.Mode, result.State
 		found[f.Key] = f
 	}
-	mode, unrecorded := string(result.Mode), result.Changes
+	mode := string(result.Mode)
 	var unread []string
 	for _, res := range result.Resources {
 		res.Claims = nil
 		switch {
 		case res.Status.Drifted():
 			add(Finding{Kind: KindDrift, Status: New, Severity: cmp.Or(res.Severity, drift.Medium), Resource: &res}, mode, res.Address)
-			if res.Planned {
-				unrecorded--
-			}
 		case res.Status == drift.InSync && slices.ContainsFunc(res.Suppressed, func(d drift.Difference) bool { return d.Ignored }):
 			add(Finding{Kind: KindDrift, Status: Ignored, Severity: drift.Low, Resource: &res}, mode, res.Address)
 		case res.Failed():
 			unread = append(unread, res.Address)
 		}
 	}
-	if unrecorded > 0 {
+	if others := result.OtherChanges(); others > 0 {
 		add(Finding{
-			Kind: KindPlan, Status: New, Severity: drift.Medium, Changes: unrecorded,
-			Message: fmt.Sprintf("Other changes that an apply would make: %d.", unrecorded),
+			Kind: KindPlan, Status: New, Severity: drift.Medium, Changes: others,
+			Message: fmt.Sprintf("Other changes that an apply would make: %d.", others),
 		}, mode)
 	}
 	if result.Failed() {

@@ -81,9 +81,7 @@ func Add(ctx context.Context, report *drift.Report, config awsaccount.ConfigFunc
 			Inventory: &drift.Inventory{Source: o.Source.Name(), Incomplete: []string{"the report names no AWS account and region to list"}},
 		})
 	}
-	slices.SortStableFunc(report.Results, func(a, b drift.Result) int {
-		return cmp.Or(cmp.Compare(a.Target.Engine, b.Target.Engine), cmp.Compare(a.Target.ID, b.Target.ID))
-	})
+	slices.SortStableFunc(report.Results, func(a, b drift.Result) int { return a.Target.Compare(b.Target) })
 	return rank(report, o.Rules)
 }
 

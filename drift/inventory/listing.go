@@ -14,6 +14,7 @@ import (
 	"github.com/driftscan/driftscan/drift/awsaccount"
 	"github.com/driftscan/driftscan/internal/awsfailure"
 	"github.com/driftscan/driftscan/internal/awsname"
+	"github.com/driftscan/driftscan/internal/lists"
 )
 
 // A thing is an item, taken apart.
@@ -149,8 +150,7 @@ func (e *estate) result(l listing, source Source) drift.Result {
 			Status: drift.NotChecked, Reason: drift.ReasonUnmanaged,
 		})
 	}
-	slices.Sort(reasons)
-	if reasons = slices.Compact(reasons); len(reasons) > maxReasons {
+	if reasons = lists.Distinct(reasons); len(reasons) > maxReasons {
 		reasons = append(reasons[:maxReasons], fmt.Sprintf("and %d more such reasons", len(reasons)-maxReasons))
 	}
 	inventory.Incomplete = slices.Concat(l.failures, reasons)

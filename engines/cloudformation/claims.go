@@ -3,7 +3,6 @@ package cloudformation
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strconv"
 
 	"github.com/driftscan/driftscan/drift"
@@ -59,8 +58,7 @@ func (c *check) claim(records []*record) {
 		all[0].Claims = append(all[0].Claims, c.scope().Attachments(policy, len(all)))
 	}
 	for _, r := range records {
-		slices.Sort(r.Claims)
-		r.Claims = slices.DeleteFunc(slices.Compact(r.Claims), func(key string) bool { return key == "" })
+		r.Claims = claim.Known(r.Claims)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/internal/awsname"
 	"github.com/driftscan/driftscan/internal/jsontree"
 )
 
@@ -98,7 +99,6 @@ func (c *check) idMayHoldSecret(r *record, t *template, own []string) bool {
 }
 
 var (
-	assignedID = regexp.MustCompile(`^[a-z-]+-([0-9a-f]{8}|[0-9a-f]{17})$`)
 	// What a service puts before and after the name that CloudFormation makes up.
 	generatedPrefix = regexp.MustCompile(`^(arn:([a-z0-9-]*:){4}([a-z]+[:/])?|https://sqs\.[a-z0-9.-]+/\d{12}/)?$`)
 	generatedSuffix = regexp.MustCompile(`^(-[a-z0-9]{12,13})?$`)
@@ -106,7 +106,7 @@ var (
 
 // generatedID reports whether AWS made the id up, so that no parameter is in it.
 func (c *check) generatedID(r *record) bool {
-	if strings.HasPrefix(r.Type, "AWS::EC2::") && r.Type != "AWS::EC2::KeyPair" && assignedID.MatchString(r.ID) {
+	if strings.HasPrefix(r.Type, "AWS::EC2::") && r.Type != "AWS::EC2::KeyPair" && awsname.IsEC2ID(r.ID) {
 		return true
 	}
 	prefix, suffix, ok := strings.Cut(strings.ToLower(r.ID), strings.ToLower(c.name+"-"+r.Address))

@@ -2,7 +2,6 @@ package cloudformation
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
@@ -38,11 +37,4 @@ func (s stack) locate(r *record) {
 		}
 		r.ARN = a.String()
 	}
-}
-
-// Narrowed reports whether the options leave out some stacks of the accounts and
-// regions that are scanned.
-func (e *Engine) Narrowed() bool {
-	o := &e.opts
-	return o.SkipStacks || o.SkipNested || len(o.Tags) > 0 || len(o.Stacks) > 0 && !slices.Contains(o.Stacks, "*")
 }

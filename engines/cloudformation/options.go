@@ -12,6 +12,8 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/internal/awsname"
+	"github.com/driftscan/driftscan/internal/lists"
 )
 
 // Options configure an [Engine]. Nil, and each zero field, means the default.
@@ -100,11 +102,10 @@ func (o Options) withDefaults() Options {
 }
 
 var (
-	accountNumber = regexp.MustCompile(`^\d{12}$`)
-	roleName      = regexp.MustCompile(`^[\w+=,.@/-]+$`)
-	roleARN       = regexp.MustCompile(`^arn:aws[a-z-]*:iam::(\d{12}):role/\S+$`)
-	unitID        = regexp.MustCompile(`^(r-[0-9a-z]+|ou-[0-9a-z]+-[0-9a-z]+)$`)
-	nonEmpty      = regexp.MustCompile(`.`)
+	roleName = regexp.MustCompile(`^[\w+=,.@/-]+$`)
+	roleARN  = regexp.MustCompile(`^arn:aws[a-z-]*:iam::(\d{12}):role/\S+$`)
+	unitID   = regexp.MustCompile(`^(r-[0-9a-z]+|ou-[0-9a-z]+-[0-9a-z]+)$`)
+	nonEmpty = regexp.MustCompile(`.`)
 )
 
 func (o *Options) validate() *drift.Error {
@@ -120,21 +121,21 @@ func (o *Options) validate() *drift.Error {
 		return failf(drift.ErrConfiguration, "the option ExternalID needs Roles or Organization").WithHint("A profile takes external_id from its file.")
 	}
 	err := cmp.Or(
-		mustMatch(roleARN, "the ARN of a role, such as arn:aws:iam::123456789012:role/driftscan", o.Roles...),
-		mustMatch(nonEmpty, "the name of a profile", o.Profiles...),
-		mustMatch(nonEmpty, "the key of a tag", slices.Concat(o.TagLabels, slices.Collect(maps.Keys(o.Tags)))...))
+		mustMatch(roleARN.MatchString, "the ARN of a role, such as arn:aws:iam::123456789012:role/driftscan", o.Roles...),
+		mustMatch(nonEmpty.MatchString, "the name of a profile", o.Profiles...),
+		mustMatch(nonEmpty.MatchString, "the key of a tag", slices.Concat(o.TagLabels, slices.Collect(maps.Keys(o.Tags)))...))
 	if org := o.Organization; org != nil {
 		err = cmp.Or(err,
-			mustMatch(roleName, "the name of a role to assume in each account of the organization", org.Role),
-			mustMatch(unitID, "the id of an organizational unit, such as ou-ab12-cd34ef56", org.Units...),
-			mustMatch(accountNumber, "an account's id of 12 digits", org.Exclude...))
+			mustMatch(roleName.MatchString, "the name of a role to assume in each account of the organization", org.Role),
+			mustMatch(unitID.MatchString, "the id of an organizational unit, such as ou-ab12-cd34ef56", org.Units...),
+			mustMatch(awsname.IsAccount, "an account's id of 12 digits", org.Exclude...))
 	}
 	return err
 }
 
-func mustMatch(shape *regexp.Regexp, what string, values ...string) *drift.Error {
+func mustMatch(fits func(string) bool, what string, values ...string) *drift.Error {
 	for _, value := range values {
-		if !shape.MatchString(value) {
+		if !fits(value) {
 			return failf(drift.ErrConfiguration, "%q is not %s", value, what)
 		}
 	}
@@ -159,6 +160,5 @@ func distinct(names []string) []string {
 	for i := range names {
 		names[i] = strings.TrimSpace(names[i])
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return lists.Distinct(names)
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/driftscan/driftscan/internal/awsfailure"
+	"github.com/driftscan/driftscan/internal/awspace"
 	"github.com/driftscan/driftscan/internal/pace"
 )
 
@@ -56,7 +57,7 @@ func (e *Engine) region(a *account, name string) *region {
 	r.api = cfn.NewFromConfig(e.clientConfig(a, name), func(o *cfn.Options) {
 		o.APIOptions = append(slices.Clip(o.APIOptions), func(stack *middleware.Stack) error {
 			// In every attempt, and before the credentials are taken, which could expire in the queue.
-			return stack.Finalize.Insert(paced{r.pace}, "GetIdentity", middleware.Before)
+			return stack.Finalize.Insert(awspace.Middleware(r.pace), "GetIdentity", middleware.Before)
 		})
 	})
 	return r
@@ -75,19 +76,6 @@ func (e *Engine) clientConfig(a *account, region string) aws.Config {
 			stack.Finalize.Add(replyTimeout(e.replyTimeout), middleware.After))
 	})
 	return cfg
-}
-
-// paced is SDK middleware that spaces out the calls to one place.
-type paced struct{ *pace.Pacer }
-
-func (paced) ID() string { return "driftscan.Pace" }
-
-func (p paced) HandleFinalize(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (out middleware.FinalizeOutput, metadata middleware.Metadata, err error) {
-	ended := p.Do(ctx, func() bool {
-		out, metadata, err = next.HandleFinalize(ctx, in)
-		return awsfailure.IsThrottle(err)
-	})
-	return out, metadata, cmp.Or(ended, err)
 }
 
 // pause waits before a poll, and reports whether that is to be the last.

@@ -71,3 +71,10 @@ func (o *Options) labelsOf(tags []types.Tag) map[string]string {
 	}
 	return labels
 }
+
+// Narrowed reports whether the options leave out some stacks of the accounts and
+// regions that are scanned.
+func (e *Engine) Narrowed() bool {
+	o := &e.opts
+	return o.SkipStacks || o.SkipNested || len(o.Tags) > 0 || len(o.Stacks) > 0 && !slices.Contains(o.Stacks, "*")
+}

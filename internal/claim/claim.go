@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/driftscan/driftscan/internal/lists"
 )
 
 // A Scope is where a resource lives.
@@ -34,6 +36,11 @@ func (s Scope) Key(parent, attribute string, element ...string) string {
 		return ""
 	}
 	return strings.Join(parts, "|")
+}
+
+// Known returns the keys that are not "", sorted and each once.
+func Known(keys []string) []string {
+	return slices.DeleteFunc(lists.Distinct(keys), func(key string) bool { return key == "" })
 }
 
 // A Rule is a security group rule with a single peer.

@@ -2,7 +2,6 @@ package explain
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 
 	"github.com/driftscan/driftscan/internal/claim"
@@ -40,8 +39,7 @@ func (e *estate) claimsOf(o *object) []string {
 			}
 		}
 	}
-	slices.Sort(keys)
-	keys = slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return key == "" })
+	keys = claim.Known(keys)
 	for _, key := range keys {
 		e.claimed[key] = true
 	}

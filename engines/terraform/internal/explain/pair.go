@@ -24,6 +24,11 @@ type pair struct {
 	details index
 }
 
+// simple is a pair with nothing special about it.
+func simple(parents, attribute string, s shape, b baseline, owners ...owner) *pair {
+	return &pair{parents: parents, attribute: attribute, shape: s, baseline: b, owners: owners}
+}
+
 // A baseline says what an attribute is compared with when the code leaves it unset.
 type baseline int
 

@@ -11,6 +11,7 @@ import (
 	"github.com/driftscan/driftscan/engines/terraform/internal/diff"
 	"github.com/driftscan/driftscan/internal/attrpath"
 	"github.com/driftscan/driftscan/internal/jsontree"
+	"github.com/driftscan/driftscan/internal/lists"
 )
 
 // maxGrants bounds what one statement is multiplied out to. A larger one is
@@ -29,12 +30,7 @@ func policyMeaning(document attrs, source string) string {
 	if strings.Contains(source, "${") { // the version decides whether that is a variable
 		rest["Version"] = document["Version"]
 	}
-	return diff.Key(rest) + strings.Join(sortedSet(all), "\n")
-}
-
-func sortedSet(values []string) []string {
-	slices.Sort(values)
-	return slices.Compact(values)
+	return diff.Key(rest) + strings.Join(lists.Distinct(all), "\n")
 }
 
 // grantsOf returns one line for each principal, action and resource of a statement.
@@ -96,7 +92,7 @@ func spelt(node any, spell func(string) string) []string {
 			values[i] = strconv.Quote(spell(text(element)))
 		}
 	}
-	return sortedSet(values)
+	return lists.Distinct(values)
 }
 
 var accountRoot = regexp.MustCompile(`^arn:aws[a-z-]*:iam::(\d{12}):root$`)
@@ -112,7 +108,7 @@ func principals(node any) []string {
 			all = append(all, strconv.Quote(kind)+name)
 		}
 	}
-	return sortedSet(all)
+	return lists.Distinct(all)
 }
 
 func conditions(node any) []string {
@@ -131,7 +127,7 @@ func conditions(node any) []string {
 			all = append(all, strconv.Quote(operator)+strconv.Quote(strings.ToLower(key))+wanted)
 		}
 	}
-	return sortedSet(all)
+	return lists.Distinct(all)
 }
 
 // narrowed returns the statements in which two policies differ, if they also

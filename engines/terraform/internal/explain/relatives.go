@@ -6,6 +6,7 @@ import (
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/terraform/internal/diff"
+	"github.com/driftscan/driftscan/internal/lists"
 )
 
 // This file is the general rule, for the attributes and providers that the
@@ -32,7 +33,7 @@ func (e *estate) family() *relatives {
 			delete(stable, name)
 		}
 		e.relatives.stable[o] = stable
-		for _, leaf := range sortedSet(leaves(stable)) {
+		for _, leaf := range lists.Distinct(leaves(stable)) {
 			e.relatives.byLeaf[leaf] = append(e.relatives.byLeaf[leaf], o)
 		}
 	}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/driftscan/driftscan/engines/terraform/internal/diff"
 	"github.com/driftscan/driftscan/internal/claim"
+	"github.com/driftscan/driftscan/internal/lists"
 )
 
 // A shape says what an attribute is made of.
@@ -161,7 +161,7 @@ var routes = shape{asSet, func(table, _ string, value any) []element {
 	if targets["network_interface_id"] != nil {
 		delete(targets, "instance_id") // AWS adds the instance that has the interface
 	}
-	target := strings.Join(slices.Compact(slices.Sorted(slices.Values(leaves(targets)))), ",")
+	target := strings.Join(lists.Distinct(leaves(targets)), ",")
 	key := func(s claim.Scope) string { return s.Route(table, destination, target) }
 	return []element{{id: destination + "|" + target, value: without(block), key: key}}
 }}

@@ -33,11 +33,6 @@ func aclEntriesPair(direction, egress string) *pair {
 	}
 }
 
-// simple is a pair with nothing special about it.
-func simple(parents, attribute string, s shape, b baseline, owners ...owner) *pair {
-	return &pair{parents: parents, attribute: attribute, shape: s, baseline: b, owners: owners}
-}
-
 var networkPairs = []*pair{
 	groupRulesPair("ingress"), groupRulesPair("egress"),
 	aclEntriesPair("ingress", "false"), aclEntriesPair("egress", "true"),

@@ -8,6 +8,7 @@ import (
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/terraform/internal/diff"
+	"github.com/driftscan/driftscan/internal/lists"
 )
 
 // attrs is an object of a JSON tree: a resource's attributes, or a block's.
@@ -61,8 +62,7 @@ func texts(node any, paths string) []string {
 			}
 		}
 	}
-	slices.Sort(found)
-	return slices.Compact(found)
+	return lists.Distinct(found)
 }
 
 // integer is 0 for what is not a whole number.
