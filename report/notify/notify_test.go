@@ -242,19 +242,42 @@ func TestBadRoutesAreRefused(t *testing.T) {
 }
 
 // BenchmarkAlerts makes the text and JSON for 10,000 drifted resources in 500 targets.
-func BenchmarkAlerts(b *testing.B) {
+func TestAnAlertTellsEachEventOnce(t *testing.T) {
+	t.Parallel()
 	var e alerttest.Estate
-	for i := range 10_000 {
-		e.Queue(fmt.Sprint("root", i%500), fmt.Sprint("aws_sqs_queue.q", i)).Set("delay", 45)
-	}
-	rep := e.Scan(b.Context())
-	for b.Loop() {
-		var box inbox
-		must(b, followUp("", notify.Route{Name: "all", Sink: &box}).Send(b.Context(), rep))
-		for _, a := range box.alerts {
-			a.Text(3000, nil)
-			_, err := a.JSON(256 << 10)
-			must(b, err)
+	e.Queue("app", "aws_sqs_queue.q").Set("delay", 45)
+	rep := e.Scan(t.Context())
+	rep.Results[0].Resources[0].Attribution = &drift.Attribution{Events: []drift.AuditEvent{{Name: "SetQueueAttributes", Identity: "ann"}}}
+	var box inbox
+	must(t, followUp("", notify.Route{Name: "all", Sink: &box}).Send(t.Context(), rep))
+	alert := box.got(t, "Drift in app")[0]
+	data, err := alert.JSON(256 << 10)
+	must(t, err)
+	for _, text := range []string{alert.Text(3000, nil), string(data)} {
+		if n := strings.Count(text, "SetQueueAttributes"); n != 1 {
+			t.Errorf("the event stands %d times in\n%s", n, text)
 		}
+	}
+}
+
+// BenchmarkAlerts words findings, 20 to a target, as text and as JSON.
+func BenchmarkAlerts(b *testing.B) {
+	for _, findings := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint(findings), func(b *testing.B) {
+			var e alerttest.Estate
+			for i := range findings {
+				e.Queue(fmt.Sprint("root", i/20), fmt.Sprint("aws_sqs_queue.q", i)).Set("delay", 45)
+			}
+			rep := e.Scan(b.Context())
+			for b.Loop() {
+				var box inbox
+				must(b, followUp("", notify.Route{Name: "all", Sink: &box}).Send(b.Context(), rep))
+				for _, a := range box.alerts {
+					a.Text(3000, nil)
+					_, err := a.JSON(256 << 10)
+					must(b, err)
+				}
+			}
+		})
 	}
 }

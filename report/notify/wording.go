@@ -199,5 +199,5 @@ func (r *Resource) lines() (lines []string) {
 		}
 		lines = append(lines, report.DifferenceLine(d))
 	}
-	return slices.Concat(lines, report.AttributionLines(r.Attribution), r.Remarks)
+	return append(lines, report.AttributionLines(r.Attribution)...)
 }
