@@ -17,6 +17,7 @@ main_pins=(
 extra_pins=(opentofu=1.11.5 terragrunt=1.0.6)
 aws_pins=(awscli=2.36.47)
 oldest_pins=(terraform=1.5.7)
+jq_pins=(jq=1.8.2)
 lint_pins=(golangci-lint=2.12.2)
 workflow_pins=(actionlint=1.7.12)
 fake_versions=(1.0.0 2.0.0)
@@ -111,6 +112,8 @@ install_test() {
   ensure aws create_prefix aws "${aws_pins[@]}"
   link "$tools/aws/bin/aws" "$tools/bin/aws"
   ensure oldest create_prefix oldest "${oldest_pins[@]}"
+  ensure jq create_prefix jq "${jq_pins[@]}"
+  link "$tools/jq/bin/jq" "$tools/bin/jq"
 
   command -v go >/dev/null || die "go is not on PATH; the test provider is built with it."
   platform=$(go env GOHOSTOS)_$(go env GOHOSTARCH)

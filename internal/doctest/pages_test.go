@@ -15,8 +15,6 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/text"
-
-	"github.com/driftscan/driftscan/config"
 )
 
 const top = "../.."
@@ -87,16 +85,16 @@ func readPage(t *testing.T, name string) page {
 	return p
 }
 
-// samples returns every page's blocks in one language.
-func samples(t *testing.T, language string) (blocks []block) {
+// blocks returns every page's blocks in one language.
+func blocks(t *testing.T, language string) (found []block) {
 	t.Helper()
 	for _, p := range pages(t) {
-		blocks = append(blocks, slices.DeleteFunc(p.blocks, func(b block) bool { return b.language != language })...)
+		found = append(found, slices.DeleteFunc(p.blocks, func(b block) bool { return b.language != language })...)
 	}
-	if len(blocks) == 0 {
+	if len(found) == 0 {
 		t.Fatalf("there is no sample in %s", language)
 	}
-	return blocks
+	return found
 }
 
 func TestLinksResolve(t *testing.T) {
@@ -127,36 +125,6 @@ func TestReadmeListsEveryPage(t *testing.T) {
 	for _, p := range all[1:] {
 		if !slices.Contains(all[0].links, p.name) {
 			t.Errorf("the README lacks %s", p.name)
-		}
-	}
-}
-
-func TestConfigurationsLoad(t *testing.T) {
-	t.Parallel()
-	for _, b := range samples(t, "yaml") {
-		if strings.HasPrefix(b.text, "- ") {
-			continue // a list is a workflow's steps or Prometheus's rules
-		}
-		if _, err := config.Parse(b.place(), []byte(b.text)); err != nil {
-			t.Error(err)
-		}
-	}
-}
-
-func TestMakeTargetsExist(t *testing.T) {
-	t.Parallel()
-	makefile, err := os.ReadFile(top + "/Makefile")
-	must(t, err)
-	call := regexp.MustCompile(`(?m)^make (\w+)`)
-	for _, p := range pages(t) {
-		code := p.spans
-		for _, b := range p.blocks {
-			code = append(code, b.text)
-		}
-		for _, match := range call.FindAllStringSubmatch(strings.Join(code, "\n"), -1) {
-			if !strings.Contains(string(makefile), "\n"+match[1]+":") {
-				t.Errorf("%s: the Makefile has no target %s", p.name, match[1])
-			}
 		}
 	}
 }

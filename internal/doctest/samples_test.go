@@ -1,121 +1,224 @@
 package doctest_test
 
 import (
-	"encoding/json"
-	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
+	"context"
 	"os"
-	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
+	"time"
+
+	"github.com/driftscan/driftscan/internal/testenv"
 )
+
+// A sample is a block or a command in the text. Its steps run in order, in one folder.
+type sample struct {
+	place string
+	steps []step
+}
+
+// A step is one command. Its key finds it in outcomes or notHere.
+type step struct{ key, script string }
 
 var (
-	// isCommand finds the CLI at the start of a line, a workflow's step or a later command.
-	isCommand = regexp.MustCompile(`(?:^|run: |; |<\()driftscan `)
-	// notRun finds what needs a real account or a past, or runs until it is stopped.
-	notRun = regexp.MustCompile(`s3://|--org-role|--who|--unmanaged|driftscan (?:watch|canary|history)|watch\.Listen|inventory\.Add`)
+	// isCommand finds the commands in the text that belong to the project.
+	isCommand = regexp.MustCompile(`^(driftscan|make|go) [a-z-]`)
+	// isMention finds those that only name a command of the CLI.
+	isMention = regexp.MustCompile(`^driftscan \w+$`)
+	// goesOn finds a line that belongs to the one before it.
+	goesOn  = regexp.MustCompile(`^(\s|if )`)
+	comment = regexp.MustCompile(` +# .*`)
 )
 
+// samples returns all that a reader could run.
+func samples(t *testing.T) (all []sample) {
+	t.Helper()
+	seen := map[string]bool{}
+	for _, p := range pages(t) {
+		for _, b := range p.blocks {
+			switch {
+			case b.language == "go":
+				all = append(all, sample{b.place(), []step{{goKey(b), "samples " + b.place()}}})
+			case b.language == "sh", b.language == "console", isList(b):
+				all = append(all, sample{b.place(), commands(b.text)})
+			case !slices.Contains([]string{"yaml", "json", "text"}, b.language):
+				t.Errorf("%s: no test knows the language %q; output is text", b.place(), b.language)
+			}
+		}
+		for _, span := range p.spans {
+			if isMention.MatchString(span) {
+				span = "driftscan help " + strings.Fields(span)[1]
+			}
+			if isCommand.MatchString(span) && !seen[span] {
+				seen[span] = true
+				all = append(all, sample{p.name + ":" + span, commands(span)})
+			}
+		}
+	}
+	return all
+}
+
+func commands(text string) (steps []step) {
+	for line := range strings.Lines(text) {
+		line = comment.ReplaceAllString(strings.TrimPrefix(strings.TrimSuffix(line, "\n"), "- run: "), "")
+		if len(steps) > 0 && (line == "" || goesOn.MatchString(line)) {
+			steps[len(steps)-1].script += "\n" + line
+		} else {
+			steps = append(steps, step{line, line})
+		}
+	}
+	return steps
+}
+
+// excuse returns the entry of notHere for a step, or "".
+func (s step) excuse() string {
+	for start := range notHere {
+		if strings.HasPrefix(s.key, start) {
+			return start
+		}
+	}
+	return ""
+}
+
+func (s step) outcome() (outcome, bool) {
+	if name, ok := strings.CutPrefix(s.key, "driftscan help "); ok {
+		return outcome{want: `Usage:\s+driftscan ` + name + ` `}, true
+	}
+	o, ok := outcomes[s.key]
+	return o, ok
+}
+
+func TestEverySampleIsRunOrListed(t *testing.T) {
+	t.Parallel()
+	used := map[string]bool{}
+	for _, s := range samples(t) {
+		for _, step := range s.steps {
+			if o, ok := step.outcome(); ok && o.want != "" {
+				used[step.key] = true
+			} else if used[step.excuse()] = true; step.excuse() == "" {
+				t.Errorf("%s: say in outcomes what %q gives, or in notHere why it is not run", s.place, step.key)
+			}
+		}
+	}
+	for key := range outcomes {
+		if !used[key] {
+			t.Errorf("outcomes has %q, and no page does", key)
+		}
+	}
+	for key := range notHere {
+		if !used[key] {
+			t.Errorf("notHere has %q, and no page does", key)
+		}
+	}
+}
+
+// The samples run with what a newcomer gets by installing from a clone's URL.
 func TestSamples(t *testing.T) {
 	t.Parallel()
-	bin := build(t) // so the Go samples compile
+	sh := infra(t)
+	path := installByURL(t) + string(os.PathListSeparator) + strings.TrimSpace(sh.run(t, `echo "$PATH"`))
+	e := newEstate(t, sh.with("PATH="+path, "WATCH_YAML="+documented(t, "docs/watch.md", "schedules:")))
 
-	t.Run("commands parse", func(t *testing.T) {
-		t.Parallel()
-		// With --help the CLI reads its command and its flags, and does nothing.
-		script := `mkdir shards; driftscan() { command driftscan "$@" --help >/dev/null || { echo "in: driftscan $*" >&2; exit 1; }; }` + "\n"
-		for _, p := range pages(t) {
-			for _, b := range p.blocks {
-				script += commands(b.text, nil)
-			}
-			script += commands(strings.Join(p.spans, "\n"), nil)
+	// A scan of a stack sleeps until its first poll, and t.Parallel allows only one for each core.
+	var group sync.WaitGroup
+	defer group.Wait()
+	turns := make(chan struct{}, 8)
+	for _, s := range samples(t) {
+		s.steps = slices.DeleteFunc(s.steps, func(s step) bool { _, ok := s.outcome(); return !ok })
+		if len(s.steps) == 0 {
+			continue
 		}
-		path := "PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH")
-		estate{t.TempDir(), []string{path, "SLACK_WEBHOOK_URL=unused", "GITHUB_STEP_SUMMARY=unused", noRaceDelay}}.run(t, "the manual", script)
-	})
-
-	t.Run("run", func(t *testing.T) {
-		t.Parallel()
-		e := newEstate(t, bin)
-		// A scan of a stack sleeps until its first poll, and t.Parallel allows only one for each core.
-		var group sync.WaitGroup
-		defer group.Wait()
-		for _, b := range append(samples(t, "sh"), samples(t, "yaml")...) {
-			if script := commands(b.text, notRun); script != "" {
-				group.Go(func() { e.run(t, b.place(), script) })
-			}
-		}
-		for _, b := range samples(t, "go") {
-			if !isFunction(b) && !notRun.MatchString(b.text) {
-				group.Go(func() { e.run(t, b.place(), "samples "+b.place()) })
-			}
-		}
-	})
-}
-
-// commands returns the lines that call the CLI, less those that match except.
-func commands(text string, except *regexp.Regexp) (script string) {
-	for line := range strings.SplitSeq(text, "\n") {
-		if isCommand.MatchString(line) && (except == nil || !except.MatchString(line)) {
-			script += strings.TrimPrefix(line, "- run: ") + "\n"
-		}
-	}
-	return script
-}
-
-func isFunction(b block) bool { return strings.HasPrefix(b.text, "func ") }
-
-// samplesOverlay returns a file for go build's -overlay, which adds the Go
-// samples to the program in testdata.
-func samplesOverlay(t *testing.T) string {
-	t.Helper()
-	program, err := filepath.Abs("testdata/samples/main.go")
-	must(t, err)
-	source, err := os.ReadFile(program)
-	must(t, err)
-	for _, b := range samples(t, "go") {
-		source = append(source, declaration(t, b)...)
-	}
-	dir := t.TempDir()
-	whole, overlay := filepath.Join(dir, "main.go"), filepath.Join(dir, "overlay.json")
-	replacements, err := json.Marshal(map[string]map[string]string{"Replace": {program: whole}})
-	must(t, err)
-	must(t, os.WriteFile(whole, source, 0o600))
-	must(t, os.WriteFile(overlay, replacements, 0o600))
-	return overlay
-}
-
-// declaration makes a function of a sample, which may leave its variables unused.
-func declaration(t *testing.T, b block) string {
-	t.Helper()
-	code := fmt.Sprintf("\n//line %s\n%s", b.place(), b.text)
-	if isFunction(b) {
-		return code
-	}
-	if _, err := parser.ParseExpr(b.text); err == nil {
-		code = "_ =" + code
-	}
-	function, err := parser.ParseExpr("func() {" + code + "}")
-	must(t, err)
-	for _, statement := range function.(*ast.FuncLit).Body.List {
-		switch s := statement.(type) {
-		case *ast.AssignStmt:
-			for _, left := range s.Lhs {
-				if name, ok := left.(*ast.Ident); ok && s.Tok == token.DEFINE && name.Name != "_" {
-					code += "_ = " + name.Name + "\n"
+		turns <- struct{}{}
+		group.Go(func() {
+			defer func() { <-turns }()
+			t.Run(s.place, func(t *testing.T) {
+				var out transcript
+				sh := e.copyFor(t, &out)
+				for _, step := range s.steps {
+					o, _ := step.outcome()
+					if strings.HasPrefix(step.script, "samples ") {
+						o.after, o.swap = "", nil // they are compiled in
+					}
+					o.check(t, sh, &out, step.script)
 				}
-			}
-		case *ast.DeclStmt:
-			// A sample that quotes an interface of package drift must have the same methods.
-			if quoted, ok := s.Decl.(*ast.GenDecl).Specs[0].(*ast.TypeSpec); ok {
-				code += fmt.Sprintf("_, _ = %[1]s(drift.%[1]s(nil)), drift.%[1]s(%[1]s(nil))\n", quoted.Name.Name)
-			}
-		}
+			})
+		})
 	}
-	return fmt.Sprintf("\nfunc init() {\nsamples[%q] = func() error {\n%s\nreturn err\n}\n}\n", b.place(), code)
+}
+
+// An outcome says what a step must give, and what it takes for granted.
+type outcome struct {
+	// before is a script to run first, in the same shell.
+	before string
+	// swap holds pairs of a placeholder and what to put for it.
+	swap []string
+	// after prints what the step left behind. It is in the step's language.
+	after string
+	// want is a pattern for all output and alerts, in which a dot also matches a line's end.
+	want string
+	code int
+	// stop sends SIGTERM once want has come.
+	stop bool
+}
+
+func (o outcome) swapped(text string) string { return strings.NewReplacer(o.swap...).Replace(text) }
+
+func (o outcome) check(t *testing.T, sh shell, out *transcript, script string) {
+	t.Helper()
+	out.reset()
+	want, script := regexp.MustCompile("(?s)"+o.want), o.swapped(script)
+	if o.stop {
+		script = "exec " + script
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer cancel()
+	defer func() {
+		if t.Failed() || testing.Verbose() {
+			t.Logf("%s\n%s", script, out)
+		}
+	}()
+	cmd := sh.command(ctx, o.before+"\n"+script)
+	cmd.Stdout, cmd.Stderr = out, out
+	must(t, cmd.Start())
+	if o.stop {
+		testenv.Eventually(t, o.want, func() bool { return want.MatchString(out.String()) || !testenv.Alive(t, cmd.Process.Pid) })
+		must(t, cmd.Process.Signal(syscall.SIGTERM))
+	}
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != o.code {
+		t.Fatalf("got %v, want the exit code %d", err, o.code)
+	}
+	if o.after != "" {
+		_, _ = out.Write([]byte(sh.run(t, o.after)))
+	}
+	if !want.MatchString(out.String()) {
+		t.Fatalf("want %s", want)
+	}
+}
+
+// A transcript holds what a step printed, and what its webhook heard.
+type transcript struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (o *transcript) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.text = append(o.text, p...)
+	return len(p), nil
+}
+
+func (o *transcript) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return string(o.text)
+}
+
+func (o *transcript) reset() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.text = nil
 }

@@ -4,8 +4,11 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log"
 	"os"
+	"os/signal"
+	"syscall"
 	"testing"
 	"time"
 
@@ -31,30 +34,24 @@ import (
 var (
 	samples = map[string]func() error{}
 
-	ctx       = context.Background()
+	ctx       context.Context
 	err       error
 	awsConfig aws.Config
 	scanner   *drift.Scanner
 	rep       *drift.Report
 	reports   []*drift.Report
 	rules     drift.Rules
-	followUp  *notify.FollowUp
-	deploy    func(*testing.T, []string) drifttest.Estate
+	followUp  = &notify.FollowUp{History: "past", Recorded: func(*history.Changes) { fmt.Println("recorded") }}
 )
 
-func page(context.Context, []history.TargetChanges) error { return nil }
-
 func main() {
-	var engine drifttest.Engine
-	for _, target := range []string{"a", "b", "c", "d"} {
-		engine.Add(target, "queue", "queue.jobs", nil)
-	}
-	scanner = &drift.Scanner{Engines: []drift.Engine{&engine}}
+	ctx, _ = signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	awsConfig, err = awsconfig.LoadDefaultConfig(ctx)
+	check(err)
+	scanner = &drift.Scanner{Engines: []drift.Engine{cloudformation.New(awsConfig, &cloudformation.Options{PollInterval: time.Millisecond})}}
 	rep, err = scanner.Scan(ctx)
 	check(err)
 	reports = []*drift.Report{rep}
-	awsConfig, err = awsconfig.LoadDefaultConfig(ctx)
-	check(err)
 	check(samples[os.Args[1]]())
 }
 
@@ -63,3 +60,45 @@ func check(err error) {
 		log.Fatal(err)
 	}
 }
+
+func show(rep *drift.Report) { check(report.Text(os.Stdout, rep, nil)) }
+
+func scan(engine drift.Engine) {
+	rep, err := (&drift.Scanner{Engines: []drift.Engine{engine}}).Scan(ctx)
+	show(rep)
+	check(err)
+}
+
+func page(_ context.Context, targets []history.TargetChanges) error {
+	fmt.Println("paged about", targets[0].Target.ID)
+	return nil
+}
+
+func asTest(test func(*testing.T)) func() error {
+	return func() error {
+		os.Args = []string{"samples", "-test.v"}
+		testing.Main(nil, []testing.InternalTest{{Name: "Sample", F: test}}, nil, nil)
+		return nil
+	}
+}
+
+// A fixture is the reader's own, over an estate in memory.
+type fixture struct {
+	engine    drifttest.Engine
+	resources map[string]*drifttest.Resource
+}
+
+func deploy(_ *testing.T, names []string) drifttest.Estate {
+	f := &fixture{resources: map[string]*drifttest.Resource{}}
+	for _, name := range names {
+		f.resources[name] = f.engine.Add("app", "queue", "queue."+name, nil)
+	}
+	return f
+}
+
+func (f *fixture) Engine() drift.Engine            { return &f.engine }
+func (f *fixture) Modify(name, value string)       { f.resources[name].Set("description", value) }
+func (f *fixture) PlantSecret(name, secret string) { f.resources[name].Set("password", secret) }
+func (f *fixture) Delete(name string)              { f.resources[name].Delete() }
+func (f *fixture) Break(name string)               { f.resources[name].Fail(os.ErrPermission) }
+func (f *fixture) Hang(name string) func()         { return f.resources[name].Hang() }
