@@ -63,7 +63,8 @@ func TestAFileHoweverItIsSaved(t *testing.T) {
 	for name, text := range map[string]string{
 		"clean": clean, "BOM": "\ufeff" + clean, "UTF-16": utf16, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"),
 		"no last newline": strings.TrimSpace(clean), "markers": "--- " + clean + "...\n",
-		"typed": strings.NewReplacer("medium", "Medium ", "platform/dns", `.\platform\dns\`, "[eu-west-1]", "eu-west-1", "2030-03-01", `"2030/3/1"`).Replace(clean),
+		"copied from a page": strings.NewReplacer("  ", "\u00a0\u00a0", ": ", ":\u00a0", "- ", "-\u00a0").Replace(clean),
+		"typed":              strings.NewReplacer("medium", "Medium ", "platform/dns", `.\platform\dns\`, "[eu-west-1]", "eu-west-1", "2030-03-01", `"2030/3/1"`).Replace(clean),
 	} {
 		if diff := cmp.Diff(want, parse(t, text), rawValues); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
@@ -73,6 +74,14 @@ func TestAFileHoweverItIsSaved(t *testing.T) {
 		if diff := cmp.Diff(&config.Config{}, parse(t, text)); diff != "" {
 			t.Errorf("%q (-want +got):\n%s", text, diff)
 		}
+	}
+}
+
+func TestNoBreakSpacesMoveNoKey(t *testing.T) {
+	t.Parallel()
+	tf := parse(t, "terraform:\n  overrides:\n    - paths: prod\n  \u00a0\u00a0\u00a0\u00a0env: {ROLE: 'a\u00a0b'}\n").Terraform
+	if len(tf.Env) > 0 || tf.Overrides[0].Env["ROLE"] != "a\u00a0b" {
+		t.Errorf("%+v", tf)
 	}
 }
 

@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -56,6 +57,15 @@ func (d *decoder) failAt(source, hint, problem string) {
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
+// lineStart matches the part of a line in which spaces are structure.
+var lineStart = regexp.MustCompile(`(?m)^[ \x{a0}-]*(?:\w+:[ \x{a0}]+)?`)
+
+// plainSpaces undoes the no-break spaces of text that was copied from a page. YAML
+// takes them for part of a key, which would move that key to an outer mapping.
+func plainSpaces(text string) string {
+	return lineStart.ReplaceAllStringFunc(text, func(start string) string { return strings.ReplaceAll(start, "\u00a0", " ") })
+}
+
 // document returns the file's one document, or nil if it is empty.
 func (d *decoder) document(data []byte) (body ast.Node) {
 	if len(data) > maxSize {
@@ -68,7 +78,7 @@ func (d *decoder) document(data []byte) (body ast.Node) {
 		d.failAt(fmt.Sprintf("%s:%d", d.file, 1+strings.Count(text[:i], "\n")), "Save the file as UTF-8.", "the text is not UTF-8")
 		return nil
 	}
-	tokens := lexer.Tokenize(text)
+	tokens := lexer.Tokenize(plainSpaces(text))
 	if line := tooDeep(tokens); line > 0 {
 		d.failAt(fmt.Sprintf("%s:%d", d.file, line), "Check that this is the right file.", fmt.Sprintf("the file nests more than %d deep", maxDepth))
 		return nil
