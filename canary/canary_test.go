@@ -19,6 +19,7 @@ import (
 
 	"github.com/driftscan/driftscan/canary"
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/drift/drifttest"
 	"github.com/driftscan/driftscan/engines/cloudformation"
 	"github.com/driftscan/driftscan/engines/cloudformation/cfntest"
 	"github.com/driftscan/driftscan/internal/taggingtest"
@@ -35,7 +36,7 @@ type trial struct {
 	heard  chan string
 }
 
-func newTrial(t *testing.T) *trial {
+func newTrial(t testing.TB) *trial {
 	tr := &trial{cloud: taggingtest.New(t), status: http.StatusOK, heard: make(chan string, 10)}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -171,5 +172,25 @@ func TestOnlyTheProgramImportsTheCanary(t *testing.T) {
 	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{range .Deps}}{{if eq . "`+module+`canary"}}{{$.ImportPath}}{{end}}{{end}}`, module+"...").Output()
 	if got := strings.Fields(string(out)); err != nil || !slices.Equal(got, []string{module + "examples/driftscan"}) {
 		t.Errorf("the canary is imported by %v (%v)", got, err)
+	}
+}
+
+// BenchmarkRun makes a trial beside resources that are in sync.
+func BenchmarkRun(b *testing.B) {
+	for _, records := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(records), func(b *testing.B) {
+			var others drifttest.Engine
+			for i := range records {
+				others.Add(fmt.Sprint("root", i/50), "thing", fmt.Sprint("thing.r", i), nil)
+			}
+			tr := newTrial(b)
+			tr.Scanner.Engines = append(tr.Scanner.Engines, &others)
+			for b.Loop() {
+				if _, err := tr.Run(b.Context()); err != nil {
+					b.Fatal(err)
+				}
+				<-tr.heard
+			}
+		})
 	}
 }

@@ -9,28 +9,56 @@ import (
 	"github.com/driftscan/driftscan/drift"
 )
 
-// BenchmarkScan scans 10,000 resources, every one of them drifted.
-func BenchmarkScan(b *testing.B) {
-	const total = 10_000
+// driftedEstate has three differences on every resource.
+func driftedEstate(b *testing.B, targets, each int) stub {
 	diffs := []drift.Difference{
 		added("ingress", tree(b, `{"from_port": 22, "to_port": 22, "protocol": "tcp", "cidr_blocks": ["0.0.0.0/0"]}`)),
 		changed("tags.Owner", "ann", "bob"),
 		changed("password", "a", "b"),
 	}
-	for _, count := range []int{1, total} {
-		b.Run(fmt.Sprintf("targets=%d", count), func(b *testing.B) {
-			resources := make([]drift.Resource, total/count)
-			for i := range resources {
-				resources[i] = modified(fmt.Sprintf(`aws_security_group.app["%d"]`, i), diffs...)
-			}
-			engine := stub{detect: func(_ context.Context, t drift.Target) ([]drift.Result, error) {
-				return []drift.Result{part(t.ID, nil, resources...)}, nil
-			}}
-			for i := range count {
-				engine.ids = append(engine.ids, fmt.Sprint(i))
-			}
-			for b.Loop() {
+	resources := make([]drift.Resource, each)
+	for i := range resources {
+		resources[i] = modified(fmt.Sprintf(`aws_security_group.app["%d"]`, i), diffs...)
+	}
+	engine := stub{detect: func(_ context.Context, t drift.Target) ([]drift.Result, error) {
+		return []drift.Result{part(t.ID, nil, resources...)}, nil
+	}}
+	for i := range targets {
+		engine.ids = append(engine.ids, fmt.Sprint(i))
+	}
+	return engine
+}
+
+func BenchmarkScan(b *testing.B) {
+	for _, size := range []struct{ targets, each int }{{1, 10_000}, {10_000, 1}, {200, 50}, {2000, 50}} {
+		b.Run(fmt.Sprintf("targets=%d/records=%d", size.targets, size.targets*size.each), func(b *testing.B) {
+			for engine := driftedEstate(b, size.targets, size.each); b.Loop(); {
 				scan(b, drift.Scanner{}, engine)
+			}
+		})
+	}
+}
+
+func BenchmarkDiscoverAndDryRun(b *testing.B) {
+	for _, count := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			scanner := drift.Scanner{Engines: []drift.Engine{driftedEstate(b, count, 0)}}
+			for b.Loop() {
+				found, listErr := scanner.Discover(b.Context())
+				described, err := scanner.DryRun(b.Context())
+				if len(found) != count || len(described) != count {
+					b.Fatal(listErr, err)
+				}
+			}
+		})
+	}
+}
+
+func BenchmarkWithhold(b *testing.B) {
+	for _, records := range []int{10_000, 100_000} {
+		b.Run(fmt.Sprint(records), func(b *testing.B) {
+			for rep := scan(b, drift.Scanner{ShowValues: true}, driftedEstate(b, records/50, 50)); b.Loop(); {
+				rep.Withhold()
 			}
 		})
 	}

@@ -58,3 +58,20 @@ func BenchmarkReadJSON(b *testing.B) {
 		}
 	})
 }
+
+func BenchmarkAudit(b *testing.B) {
+	for _, spots := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint(spots), func(b *testing.B) {
+			audit := &drift.Audit{Targets: spots}
+			for i := range spots {
+				audit.BlindSpots = append(audit.BlindSpots, drift.BlindSpot{
+					Kind: drift.IgnoredChanges, Address: "aws_instance.web", Attributes: []string{"ami"}, Targets: []string{fmt.Sprint("root", i)},
+				})
+			}
+			for b.Loop() {
+				must(b, report.Audit(io.Discard, audit, nil))
+				must(b, report.AuditJSON(io.Discard, audit))
+			}
+		})
+	}
+}

@@ -113,7 +113,7 @@ func selector(text string) drift.Selector {
 	return s
 }
 
-func get(t *testing.T, w *watch.Watcher, path string) (int, string) {
+func get(t testing.TB, w *watch.Watcher, path string) (int, string) {
 	t.Helper()
 	answer := httptest.NewRecorder()
 	w.Handler().ServeHTTP(answer, httptest.NewRequestWithContext(t.Context(), http.MethodGet, path, nil))

@@ -235,22 +235,6 @@ func TestTheLatestWritesAreFoundAmongAnyEvents(t *testing.T) {
 	})
 }
 
-// BenchmarkAttribute looks up 100 resources with 50 events each, without the rate limit.
-func BenchmarkAttribute(b *testing.B) {
-	var resources []drift.Resource
-	event := write("CreateTags", 1)
-	for i := range 100 {
-		resources = append(resources, modified("aws_vpc", fmt.Sprint("vpc-", i), ""))
-		event.Resources = append(event.Resources, resources[i].ID)
-	}
-	s := start(b, lookuptest.World{Events: slices.Repeat([]lookuptest.Event{event}, 50)})
-	for b.Loop() {
-		if err := cloudtrail.Attribute(b.Context(), reportOf(resources...), s.Config, &unpaced); err != nil || len(resources[99].Attribution.Events) != 3 {
-			b.Fatal(err, resources[99].Attribution)
-		}
-	}
-}
-
 func ExampleAttribute() {
 	server := lookuptest.Start(lookuptest.World{Events: []lookuptest.Event{write("AuthorizeSecurityGroupIngress", 30)}})
 	defer server.Close()
@@ -265,4 +249,24 @@ func ExampleAttribute() {
 		fmt.Println(e.Time.Format(time.Kitchen), e.Name, e.Identity, e.SourceAddress)
 	}
 	// Output: 5:30AM AuthorizeSecurityGroupIngress arn:aws:sts::123456789012:assumed-role/admin/ana 203.0.113.7
+}
+
+// BenchmarkAttribute looks up resources that have 50 events each.
+func BenchmarkAttribute(b *testing.B) {
+	for _, count := range []int{100, 1000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			var resources []drift.Resource
+			event := write("CreateTags", 1)
+			for i := range count {
+				resources = append(resources, modified("aws_vpc", fmt.Sprint("vpc-", i), ""))
+				event.Resources = append(event.Resources, resources[i].ID)
+			}
+			s := start(b, lookuptest.World{Events: slices.Repeat([]lookuptest.Event{event}, 50)})
+			for b.Loop() {
+				if err := cloudtrail.Attribute(b.Context(), reportOf(resources...), s.Config, &unpaced); err != nil || len(resources[count-1].Attribution.Events) != 3 {
+					b.Fatal(err, resources[count-1].Attribution)
+				}
+			}
+		})
+	}
 }

@@ -47,7 +47,15 @@ func BenchmarkHourlyRun(b *testing.B) {
 			b.ReportMetric(float64(info.Size()), "head-bytes")
 		})
 		for name, query := range map[string]func() error{
-			"day":       func() error { return errorOf(h.During(b.Context(), history.Period{From: hour(0), To: hour(23)})) },
+			"day": func() error { return errorOf(h.During(b.Context(), history.Period{From: hour(0), To: hour(23)})) },
+			"report": func() error {
+				changes := at(b, h, hour(12))
+				rep, err := h.Report(b.Context(), changes.Run)
+				if err == nil {
+					changes.Estate(rep)
+				}
+				return err
+			},
 			"last runs": func() error { return errorOf(h.Runs(b.Context(), &history.RunsOptions{Limit: 20})) },
 			"all runs":  func() error { return errorOf(h.Runs(b.Context(), nil)) },
 		} {

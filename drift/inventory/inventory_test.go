@@ -300,20 +300,6 @@ func TestExactlyWhatNobodyOwnsIsListed(t *testing.T) {
 	})
 }
 
-// BenchmarkAdd judges 20,000 resources, half of them managed, from a source in memory.
-func BenchmarkAdd(b *testing.B) {
-	all, managed := queues(20_000), root()
-	for _, short := range all[:10_000] {
-		managed.Resources = append(managed.Resources, record("aws_sqs_queue", short, arnOf(short)))
-	}
-	for b.Loop() {
-		rep := reportOf(managed)
-		if err := inventory.Add(b.Context(), rep, noConfig, &inventory.Options{Source: list(all)}); err != nil || rep.Counts().NotChecked != 10_000 {
-			b.Fatal(err, rep.Counts())
-		}
-	}
-}
-
 func ExampleAdd() {
 	server := lookuptest.Start(lookuptest.World{Resources: existing("sqs:jobs", "sqs:forgotten")})
 	defer server.Close()
@@ -332,4 +318,22 @@ func ExampleAdd() {
 		}
 	}
 	// Output: medium AWS::SQS::Queue arn:aws:sqs:us-east-1:123456789012:forgotten
+}
+
+// BenchmarkAdd judges listed resources, half of which are managed.
+func BenchmarkAdd(b *testing.B) {
+	for _, listed := range []int{20_000, 200_000} {
+		b.Run(fmt.Sprint(listed), func(b *testing.B) {
+			all, managed := queues(listed), root()
+			for _, short := range all[:listed/2] {
+				managed.Resources = append(managed.Resources, record("aws_sqs_queue", short, arnOf(short)))
+			}
+			for b.Loop() {
+				rep := reportOf(managed)
+				if err := inventory.Add(b.Context(), rep, noConfig, &inventory.Options{Source: list(all)}); err != nil || rep.Counts().NotChecked != listed/2 {
+					b.Fatal(err, rep.Counts())
+				}
+			}
+		})
+	}
 }
