@@ -99,17 +99,20 @@ func (c compiledRules) apply(results []Result) ([]Result, []RuleNotice) {
 // suppress moves the differences for which explain returns true to Suppressed.
 // explain may edit the difference that it is given.
 func (r *Resource) suppress(explain func(*Difference) bool) {
-	var gone, kept []Difference
 	diffs := slices.Clone(r.Differences)
+	gone, kept := []Difference(nil), diffs[:0]
 	for i := range diffs {
 		if explain(&diffs[i]) {
 			gone = append(gone, diffs[i])
 		} else {
-			kept = append(diffs[:len(kept)], diffs[i])
+			kept = append(kept, diffs[i])
 		}
 	}
 	if len(gone) == 0 {
 		return
+	}
+	if len(kept) == 0 {
+		kept = nil // as in a decoded report
 	}
 	r.Differences, r.Suppressed = kept, slices.Concat(r.Suppressed, gone)
 	// By key too, so that the order is the same whether a shard or the merge met a claim.
