@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/internal/testenv"
 )
 
 // The gosec module ships the OASIS schema. It is fetched apart from go.mod, so
@@ -25,21 +25,11 @@ const (
 	schemaSum    = "c3b4bb2d6093897483348925aaa73af03b3e3f4bd4ca38cef26dcb4212a2682e"
 )
 
-// need skips the test for want of a tool, or fails it under `make test`.
-func need(t testing.TB, what string, err error) {
-	t.Helper()
-	if err != nil && os.Getenv("DRIFTSCAN_REQUIRE_TOOLS") == "" {
-		t.Skipf("%s is missing: %v", what, err)
-	} else if err != nil {
-		t.Fatalf("%s is missing: %v", what, err)
-	}
-}
-
 func sarifSchema(t *testing.T) *jsonschema.Schema {
 	download := exec.CommandContext(t.Context(), "go", "mod", "download", "-json", schemaModule)
 	download.Dir = t.TempDir()
 	out, err := download.Output()
-	need(t, schemaModule, err)
+	testenv.Lacks(t, schemaModule, err)
 	var module struct{ Dir string }
 	must(t, json.Unmarshal(out, &module))
 	source := readFile(t, filepath.Join(module.Dir, schemaFile))

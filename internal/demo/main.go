@@ -57,6 +57,12 @@ func run(ctx context.Context, stdout, stderr io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
+	// As Options.Env, every remedy would begin by asking for these.
+	for name, value := range env {
+		if err := os.Setenv(name, value); err != nil {
+			return err
+		}
+	}
 
 	fmt.Fprintln(stderr, "Applying a Terraform root and deploying a stack.")
 	estate := &estate{dir: dir, env: env}
@@ -68,7 +74,7 @@ func run(ctx context.Context, stdout, stderr io.Writer) (err error) {
 		return err
 	}
 
-	tf, err := terraform.New([]string{estate.infra()}, &terraform.Options{Env: env, CacheDir: filepath.Join(dir, "cache")})
+	tf, err := terraform.New([]string{estate.infra()}, &terraform.Options{CacheDir: filepath.Join(dir, "cache")})
 	if err != nil {
 		return err
 	}

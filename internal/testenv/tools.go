@@ -20,12 +20,23 @@ import (
 func Need(t testing.TB, tool sandbox.Tool) string {
 	t.Helper()
 	path, err := tool.Path()
-	if errors.Is(err, sandbox.ErrNotInstalled) && os.Getenv("DRIFTSCAN_REQUIRE_TOOLS") == "" {
-		announceSkips()
-		t.Skipf("%v; run `make test`", err)
+	if errors.Is(err, sandbox.ErrNotInstalled) {
+		Lacks(t, tool.Name, err)
 	}
 	must(t, err)
 	return path
+}
+
+// Lacks ends a test if err says that something it needs is missing. That is a
+// failure under `make test`, and otherwise a skip.
+func Lacks(t testing.TB, what string, err error) {
+	t.Helper()
+	if err != nil && os.Getenv("DRIFTSCAN_REQUIRE_TOOLS") == "" {
+		announceSkips()
+		t.Skipf("%s is missing: %v; run `make test`", what, err)
+	} else if err != nil {
+		t.Fatalf("%s is missing: %v", what, err)
+	}
 }
 
 // announceSkips writes to the terminal itself, since without -v `go test`
@@ -36,7 +47,7 @@ var announceSkips = sync.OnceFunc(func() {
 		return
 	}
 	defer tty.Close()
-	fmt.Fprintf(tty, "skip\t%s: tests that need terraform, tofu or moto (-v lists them; `make test` runs them)\n",
+	fmt.Fprintf(tty, "skip\t%s: tests that need terraform, moto or another tool (-v lists them; `make test` runs them)\n",
 		strings.TrimSuffix(filepath.Base(os.Args[0]), ".test"))
 })
 
