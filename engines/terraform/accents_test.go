@@ -1,6 +1,8 @@
 package terraform_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/driftscan/driftscan/drift"
@@ -8,6 +10,14 @@ import (
 	"github.com/driftscan/driftscan/internal/sandbox"
 	"github.com/driftscan/driftscan/internal/testenv"
 )
+
+func TestAPathWithDecomposedAccentsIsFound(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	check(t, os.Mkdir(filepath.Join(dir, "pre\u0301prod"), 0o700))
+	_, err := terraform.New([]string{filepath.Join(dir, "pr\u00e9prod")}, nil)
+	check(t, err)
+}
 
 func TestVarFileWithDecomposedAccentsIsFound(t *testing.T) {
 	t.Parallel()

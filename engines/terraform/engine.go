@@ -16,6 +16,8 @@ import (
 	"github.com/driftscan/driftscan/engines/terraform/internal/addr"
 	"github.com/driftscan/driftscan/engines/terraform/internal/host"
 	"github.com/driftscan/driftscan/engines/terraform/internal/tfcli"
+	"github.com/driftscan/driftscan/internal/accents"
+	"github.com/driftscan/driftscan/internal/lists"
 	"github.com/driftscan/driftscan/internal/pace"
 )
 
@@ -66,7 +68,7 @@ func New(paths []string, opts *Options) (*Engine, error) {
 	if e.layout, err = newLayout(&e.opts); err != nil {
 		return nil, err
 	}
-	e.opts.Refs = distinct(e.opts.Refs)
+	e.opts.Refs = lists.Distinct(e.opts.Refs)
 	for _, ref := range e.opts.Refs {
 		if ref == "" || ref[0] == '-' || strings.ContainsFunc(ref, unicode.IsControl) {
 			return nil, drift.Errorf(drift.ErrConfiguration, "%q is not the name of a Git ref", ref)
@@ -83,7 +85,7 @@ func New(paths []string, opts *Options) (*Engine, error) {
 		return nil, drift.Errorf(drift.ErrConfiguration, "finding the current folder: %w", err)
 	}
 	rate := cmp.Or(e.opts.ReadsPerSecond, defaultReadsPerSecond)
-	e.limits = host.NewLimits(pace.New(rate, rate, readBurst), runtime.GOMAXPROCS(0))
+	e.limits = host.NewLimits(pace.New(rate, rate, readBurst), max(1, runtime.GOMAXPROCS(0)/2))
 	if e.cache.dir, e.cache.chosen = defaultCacheDir(e.env), e.opts.CacheDir != ""; e.cache.chosen {
 		e.cache.dir, _ = filepath.Abs(e.opts.CacheDir) // the current folder is known
 	}
@@ -91,7 +93,7 @@ func New(paths []string, opts *Options) (*Engine, error) {
 		paths = []string{"."}
 	}
 	for _, path := range paths {
-		dir, err := folder(path)
+		dir, err := folder(accents.AsSaved(path))
 		if err != nil {
 			return nil, err
 		}

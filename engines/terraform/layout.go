@@ -7,6 +7,7 @@ import (
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/terraform/internal/roots"
+	"github.com/driftscan/driftscan/internal/lists"
 )
 
 // The labels that the engine sets itself.
@@ -77,7 +78,7 @@ func newLayout(opts *Options) (l layout, err error) {
 var variantName = regexp.MustCompile(`^[^\s#@]+$`)
 
 func newOverride(given Override) (o override, err error) {
-	o.Override, o.Variants = given, distinct(given.Variants)
+	o.Override, o.Variants = given, lists.Distinct(given.Variants)
 	if o.paths, err = roots.ParseGlobs(o.Paths); err != nil {
 		return o, err
 	}
@@ -94,8 +95,6 @@ func newOverride(given Override) (o override, err error) {
 	}
 	return o, nil
 }
-
-func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
 // mayMatch reports whether the selector could match some workspace of a root.
 func mayMatch(selector drift.Selector, labels map[string]string) bool {

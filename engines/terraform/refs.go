@@ -13,6 +13,7 @@ import (
 	"github.com/driftscan/driftscan/engines/terraform/internal/git"
 	"github.com/driftscan/driftscan/engines/terraform/internal/proc"
 	"github.com/driftscan/driftscan/engines/terraform/internal/roots"
+	"github.com/driftscan/driftscan/internal/lists"
 	"github.com/driftscan/driftscan/internal/worktree"
 )
 
@@ -101,7 +102,7 @@ func (e *Engine) resolve(ctx context.Context, ref string) (_ map[string]git.Revi
 		tops = append(tops, top)
 	}
 	revisions := map[string]git.Revision{}
-	for _, top := range distinct(tops) {
+	for _, top := range lists.Distinct(tops) {
 		// A submodule is exported with the repository that holds it.
 		if slices.ContainsFunc(tops, func(outer string) bool { return outer != top && roots.Within(outer, top) }) {
 			continue

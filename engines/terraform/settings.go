@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/internal/lists"
 )
 
 // settings are the options as they stand for one workspace of one root.
@@ -43,7 +44,7 @@ func (l *layout) settings(root estateRoot, workspace string) (settings, error) {
 			s.binary = cmp.Or(binary, s.binary)
 		}
 		if len(o.Workspaces) > 0 {
-			s.workspaces = distinct(t.fillAll(o.Workspaces))
+			s.workspaces = lists.Distinct(t.fillAll(o.Workspaces))
 		}
 		s.varFiles = append(s.varFiles, t.fillAll(o.VarFiles)...)
 		s.backendFiles = append(s.backendFiles, t.fillAll(o.BackendConfigFiles)...)

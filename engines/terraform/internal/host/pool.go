@@ -52,14 +52,14 @@ func newPool(ctx context.Context, launch plugin.Launch, limits *Limits) *pool {
 	return &pool{ctx: ctx, cancel: cancel, launch: launch, limits: limits}
 }
 
-// warm starts the spare.
+// warm starts the spare ahead of its use, in turn with those of other roots.
 func (p *pool) warm() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.ensureSpare()
+	p.ensureSpare(p.limits.start)
 }
 
-func (p *pool) ensureSpare() *worker {
+func (p *pool) ensureSpare(start func(context.Context, plugin.Launch) (*plugin.Process, error)) *worker {
 	if p.spare != nil {
 		return p.spare
 	}
@@ -67,7 +67,7 @@ func (p *pool) ensureSpare() *worker {
 	w := &worker{started: make(chan struct{}), stop: stop}
 	p.spare = w
 	p.running.Go(func() {
-		w.process, w.err = p.limits.start(ctx, p.launch)
+		w.process, w.err = start(ctx, p.launch)
 		if w.err == nil {
 			defer w.process.Close()
 		}
@@ -87,7 +87,7 @@ func (p *pool) acquire(ctx context.Context, c *connection, own bool) (_ *plugin.
 	}
 	w, release := c.own, func() {}
 	if w == nil {
-		if w = p.ensureSpare(); own {
+		if w = p.ensureSpare(plugin.Start); own {
 			c.own, p.spare = w, nil
 		} else {
 			w.borrowed.Add(1)
