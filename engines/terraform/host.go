@@ -27,6 +27,9 @@ func (s *session) initHosted(ctx context.Context, opts tfcli.InitOptions) (doubt
 		return doubt, nil
 	}
 	s.cli.Reattach = s.host.Reattach()
+	if s.skipInit(opts) {
+		return nil, nil
+	}
 	err = s.runInit(ctx, opts)
 	if errors.Is(err, tfcli.ErrLockFile) || errors.Is(err, tfcli.ErrOverrides) {
 		return err, nil
@@ -144,7 +147,9 @@ func (s *session) plan(ctx context.Context, opts tfcli.PlanOptions, state *tfout
 	}
 	s.host.Prepare(types)
 	run := s.cli.Plan(ctx, opts)
-	if mayBeSchemaFault(run) {
+	if s.initSkipped {
+		s.needsInit = s.needsInit || tfcli.HasOverrides(run)
+	} else if mayBeSchemaFault(run) {
 		s.log.InfoContext(ctx, "planning again without the cached schemas")
 		s.host.ForgetSchemas()
 		run = s.cli.Plan(ctx, opts)

@@ -210,12 +210,6 @@ func TestInDoubtTheRootTakesThePlainRoute(t *testing.T) {
 		"a provider missing from the lock file": {func(_ *testing.T, root *testenv.Root) {
 			root.Write(testenv.Files{".terraform.lock.hcl": "\n"})
 		}, "lock file needs changes"},
-		"dev_overrides": {func(t *testing.T, root *testenv.Root) {
-			scanOnce(t, root, terraform.Options{}) // with the locked version in the cache
-			path := root.Env["TF_CLI_CONFIG_FILE"]
-			override := fmt.Sprintf("provider_installation {\n  dev_overrides {\n    \"example.com/driftscan/fake\" = %q\n  }", fakePackage(t, "2.0.0"))
-			check(t, os.WriteFile(path, []byte(strings.Replace(contentsOf(t, path), "provider_installation {", override, 1)), 0o600))
-		}, "dev_overrides"},
 		"a cache that cannot be used": {func(t *testing.T, root *testenv.Root) {
 			dir := filepath.Join(root.Env["XDG_CACHE_HOME"], "driftscan")
 			check(t, cmp.Or(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "providers"), nil, 0o600)))

@@ -30,6 +30,7 @@ type session struct {
 	group     *proc.Group
 	unit      unit
 	shadow    string // the stand-in for the code, once there is one
+	needsInit bool   // skipping it has failed once
 
 	settings settings // for the workspace in use
 	env      tfcli.Env
@@ -40,14 +41,15 @@ type session struct {
 	inputs   config.Inputs
 
 	// These belong to the init in use.
-	opened  *settings
-	openErr error
-	tree    config.Tree
-	cli     *tfcli.CLI
-	host    *host.Host // nil on the plain route
-	hosted  string     // the workspace in the providers' environment
-	listed  []string   // the backend's workspaces, once they are known
-	notes   []string   // for every workspace
+	opened      *settings
+	openErr     error
+	tree        config.Tree
+	cli         *tfcli.CLI
+	host        *host.Host // nil on the plain route
+	hosted      string     // the workspace in the providers' environment
+	listed      []string   // the backend's workspaces, once they are known
+	notes       []string   // for every workspace
+	initSkipped bool
 }
 
 // scan returns one result for each workspace.
@@ -68,15 +70,9 @@ func (s *session) scan(ctx context.Context) []drift.Result {
 	var results []drift.Result
 	selected := s.selectedNote(workspaces)
 	for _, workspace := range workspaces {
-		var result drift.Result
-		if err = s.use(ctx, workspace); err == nil {
-			err = s.mustExist(ctx, workspace)
-		}
-		if err == nil {
-			err = s.rehost(ctx, workspace)
-		}
-		if result.Error = drift.AsError(err); err == nil {
-			result = s.scanWorkspace(ctx, workspace)
+		result := s.visit(ctx, workspace)
+		if s.startsOver(ctx, result) {
+			result = s.visit(ctx, workspace)
 		}
 		result.Target = s.root.target(workspace)
 		result.Notes = slices.Concat(selected, s.notes, result.Notes)
@@ -84,6 +80,21 @@ func (s *session) scan(ctx context.Context) []drift.Result {
 	}
 	s.excuseTargets(results)
 	return results
+}
+
+// visit gets ready for a workspace, and scans it.
+func (s *session) visit(ctx context.Context, workspace string) drift.Result {
+	err := s.use(ctx, workspace)
+	if err == nil {
+		err = s.mustExist(ctx, workspace)
+	}
+	if err == nil {
+		err = s.rehost(ctx, workspace)
+	}
+	if err != nil {
+		return drift.Result{Error: drift.AsError(err)}
+	}
+	return s.scanWorkspace(ctx, workspace)
 }
 
 func (s *session) close() {
@@ -134,7 +145,7 @@ func (s *session) forgetInit() (err error) {
 			return err
 		}
 	}
-	s.opened, s.cli, s.host, s.hosted, s.listed, s.notes = nil, nil, nil, "", nil, nil
+	s.opened, s.cli, s.host, s.hosted, s.listed, s.notes, s.initSkipped = nil, nil, nil, "", nil, nil, false
 	return nil
 }
 

@@ -84,7 +84,7 @@ func TestLocalWorkspacesAreListedWithoutAProcess(t *testing.T) {
 
 	check(t, os.Remove(trace))
 	same(t, "ids", idsOf(scanWith(t, selected(t, all.engine, "workspace=prod"))), []string{".#prod"})
-	same(t, "commands", contentsOf(t, trace), "init \nplan prod\nshow prod\n")
+	same(t, "commands", contentsOf(t, trace), "plan prod\nshow prod\n")
 }
 
 func TestBackendPerVariantOrWorkspace(t *testing.T) {

@@ -15,15 +15,22 @@ import (
 // "app.queue". The root module has the path "".
 type Tree map[string]*Module
 
+// A Manifest is init's list of the modules.
+type Manifest struct{ Modules []manifestEntry }
+
+type manifestEntry struct{ Key, Source, Dir string }
+
+func manifestFile(dataDir string) string { return filepath.Join(dataDir, "modules", "modules.json") }
+
 // LoadTree adds to root the modules that init installed. workDir is where init
 // ran, and dataDir its TF_DATA_DIR.
 func LoadTree(root *Module, workDir, dataDir string) (Tree, error) {
 	tree := Tree{"": root}
-	data, err := os.ReadFile(filepath.Join(dataDir, "modules", "modules.json"))
+	data, err := os.ReadFile(manifestFile(dataDir))
 	if errors.Is(err, fs.ErrNotExist) {
 		return tree, nil
 	}
-	var manifest struct{ Modules []struct{ Key, Dir string } }
+	var manifest Manifest
 	if err = errors.Join(err, json.Unmarshal(data, &manifest)); err != nil {
 		return nil, fmt.Errorf("reading the list of modules: %w", err)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/driftscan/driftscan/engines/terraform/internal/tfout"
 )
@@ -24,6 +25,13 @@ var ErrLockFile = errors.New("the lock file needs changes")
 // ErrOverrides means that the CLI configuration replaces some providers, which
 // the attached ones would in turn replace.
 var ErrOverrides = errors.New("dev_overrides are in effect")
+
+const overridesWarning = "development overrides"
+
+// HasOverrides reports whether a plan gave the warning for which Init returns ErrOverrides.
+func HasOverrides(run *tfout.Run) bool {
+	return slices.ContainsFunc(run.Stream.Diagnostics, func(d tfout.Diagnostic) bool { return strings.Contains(d.Summary, overridesWarning) })
+}
 
 var lockFileComplaint = regexp.MustCompile(`Provider dependency changes detected|Provider lock file not updated|lock file is read-only`)
 
@@ -47,7 +55,7 @@ func (c *CLI) Init(ctx context.Context, opts InitOptions) error {
 		return err
 	case !opts.WriteLockFile && lockFileComplaint.Match(said):
 		return ErrLockFile
-	case len(c.Reattach) > 0 && bytes.Contains(said, []byte("development overrides")):
+	case len(c.Reattach) > 0 && bytes.Contains(said, []byte(overridesWarning)):
 		return ErrOverrides
 	case out.code != 0:
 		return tfout.Failure("init", tfout.ParseText(out.stderr), c.Scrub)
