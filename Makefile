@@ -32,7 +32,7 @@ soak: ## Run 200 seeded scans with faults; takes a few minutes
 	@scripts/install-tools.sh test
 	@DRIFTSCAN_REQUIRE_TOOLS=1 go test ./internal/soak -count=1 -timeout=30m -v -scans=200 $(SOAK)
 
-bench: ## Time Terraform scans against plain Terraform; takes about 20 minutes
+bench: ## Time Terraform scans against plain Terraform; takes about 25 minutes
 	@scripts/install-tools.sh demo
 	@go run ./internal/bench $(BENCH)
 

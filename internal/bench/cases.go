@@ -22,7 +22,7 @@ type benchmark struct {
 }
 
 var benchmarks = []benchmark{
-	{"cold", 24, cold}, {"single", 1, single}, {"latency", 24, latency}, {"large", 96, large},
+	{"cold", 24, cold}, {"remote", 24, remote}, {"single", 1, single}, {"latency", 24, latency}, {"large", 96, large},
 }
 
 // repeats is how often a short scan is timed. The median counts.
@@ -80,11 +80,16 @@ func (e *estate) warmCache(ctx context.Context) (func() string, error) {
 }
 
 // fromScratch times init, plan and show on one copy of some roots, and returns another.
-func (e *estate) fromScratch(ctx context.Context, roots, atOnce int) (*work, time.Duration, error) {
+func (e *estate) fromScratch(ctx context.Context, roots, atOnce int, prepare ...func(*work, context.Context) error) (*work, time.Duration, error) {
 	plain, plainErr := e.work(roots, 1)
 	fresh, freshErr := e.work(roots, 1)
 	if err := errors.Join(plainErr, freshErr); err != nil {
 		return nil, 0, err
+	}
+	for _, step := range prepare {
+		if err := errors.Join(step(plain, ctx), step(fresh, ctx)); err != nil {
+			return nil, 0, err
+		}
 	}
 	baseline, err := plain.each(ctx, atOnce, initArgs, planArgs, showArgs)
 	line(fmt.Sprintf("init + plan + show, %d at a time", atOnce), measure{wall: baseline}, 0)
@@ -94,6 +99,15 @@ func (e *estate) fromScratch(ctx context.Context, roots, atOnce int) (*work, tim
 func cold(ctx context.Context, e *estate) error {
 	fmt.Println("24 roots of 20 resources")
 	w, baseline, err := e.fromScratch(ctx, 24, 2)
+	if err != nil {
+		return err
+	}
+	return w.compare(ctx, baseline, "cold cache", w.newCache)
+}
+
+func remote(ctx context.Context, e *estate) error {
+	fmt.Println("24 roots of 20 resources, with their states in S3")
+	w, baseline, err := e.fromScratch(ctx, 24, 2, (*work).moveStatesToS3)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,7 @@
 // Bench times scans of a Terraform estate on moto against plain Terraform. The
 // method and the figures are in docs/performance.md.
 //
-//	go run ./internal/bench [-pause] [cold] [single] [latency] [large]
+//	go run ./internal/bench [-pause] [cold] [remote] [single] [latency] [large]
 package main
 
 import (
@@ -33,7 +33,7 @@ func main() {
 func run(ctx context.Context, names []string, pause bool) (err error) {
 	chosen := slices.DeleteFunc(slices.Clone(benchmarks), func(b benchmark) bool { return len(names) > 0 && !slices.Contains(names, b.name) })
 	if len(chosen) < len(names) {
-		return errors.New("the benchmarks are cold, single, latency and large")
+		return errors.New("the benchmarks are cold, remote, single, latency and large")
 	}
 	e := &estate{}
 	if e.dir, err = os.MkdirTemp("", "bench"); err != nil {
