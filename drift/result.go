@@ -11,7 +11,6 @@ type Target struct {
 	// Engine is the Name of the engine that scans it.
 	Engine string `json:"engine"`
 	// ID is the same on every machine and in every run, and unique within the engine.
-	// Compose the accents of a file's name (Unicode NFC), since macOS may store them apart.
 	ID     string            `json:"id"`
 	Labels map[string]string `json:"labels,omitempty"`
 }

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/driftscan/driftscan/internal/lists"
 )
 
@@ -105,7 +103,7 @@ func (r Rules) digest() string {
 	for _, rule := range r.Severity {
 		fmt.Fprintf(&text, "%s %q\n", rule.Severity, scrubCredentials(rule.String()))
 	}
-	return digest(norm.NFC.String(text.String()))
+	return digest(text.String())
 }
 
 func digest(text string) string {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -26,7 +26,6 @@ terraform:
   overrides: [{paths: équipe/préprod, labels: {tier: one}}]
 selector: env=préprod
 `
-	var requests []string
 	for _, saved := range []norm.Form{norm.NFC, norm.NFD} {
 		for _, typed := range []norm.Form{norm.NFC, norm.NFD} {
 			checkout, backend := t.TempDir(), "terraform {\n  backend \"s3\" {}\n}\n"
@@ -48,14 +47,14 @@ selector: env=préprod
 				t.Fatal(err)
 			}
 			got, err := scanner.Discover(t.Context())
-			want := []drift.Target{{Engine: "terraform", ID: "\u00e9quipe/pr\u00e9prod", Labels: map[string]string{"env": "pr\u00e9prod", "tier": "one"}}}
+			want := []drift.Target{{Engine: "terraform", ID: saved.String("équipe/préprod"), Labels: map[string]string{"env": saved.String("préprod"), "tier": "one"}}}
 			if diff := cmp.Diff(want, got); diff != "" || errors.Join(err, scanner.Close()) != nil {
 				t.Errorf("saved as %+q and typed as %+q: %v\n%s", saved.String("é"), typed.String("é"), err, diff)
 			}
-			requests = append(requests, scanner.Request)
+			// Histories hold a digest of it, so it must keep its spelling too.
+			if !strings.Contains(scanner.Request, saved.String(" ./équipe")) {
+				t.Errorf("the request is %+q", scanner.Request)
+			}
 		}
-	}
-	if len(slices.Compact(requests)) != 1 {
-		t.Errorf("the requests differ: %+q", requests)
 	}
 }

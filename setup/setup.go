@@ -9,8 +9,6 @@ import (
 	"errors"
 	"log/slog"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/driftscan/driftscan/config"
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/cloudformation"
@@ -70,7 +68,7 @@ func New(ctx context.Context, cfg *config.Config, opts *Options) (*Scanner, erro
 		s.Engines = append(s.Engines, s.terraform)
 		asked.addRoots(paths, options)
 	}
-	s.Request = norm.NFC.String(asked.String())
+	s.Request = asked.String()
 	return s, nil
 }
 

@@ -10,9 +10,12 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// AsSaved returns the path as the file system spells it. A part that exists as it
-// is given, or in no form, stays as it is.
+// AsSaved returns the path as the file system spells it. A path or part that exists
+// as it is given, or in no form, stays as it is.
 func AsSaved(path string) string {
+	if _, err := os.Lstat(path); err == nil { // as either form does on macOS
+		return filepath.FromSlash(path)
+	}
 	const separator = string(filepath.Separator)
 	steps := strings.Split(filepath.FromSlash(path), separator)
 	for i, step := range steps {

@@ -29,6 +29,9 @@ func TestAsSaved(t *testing.T) {
 		want["both/"+composed], want["both/"+decomposed] = "both/"+composed, "both/"+decomposed
 	}
 	for typed, saved := range want {
+		if _, err := os.Lstat(typed); err == nil {
+			saved = typed
+		}
 		if got := accents.AsSaved(typed); got != filepath.FromSlash(saved) {
 			t.Errorf("%+q gives %+q, want %+q", typed, got, saved)
 		}

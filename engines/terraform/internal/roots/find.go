@@ -22,8 +22,8 @@ type Root struct {
 	ID string
 	// Top is the root of Dir's repository, or the scanned folder outside one.
 	Top string
-	// Path leads from Top to Dir, with slashes and composed accents. It is for
-	// matching: the file system may spell it otherwise.
+	// Path leads from Top to Dir, with slashes. Like ID, it has accents as they are
+	// saved: fingerprints, histories and the labels in backend settings go by them.
 	Path string
 	// IsUnit is set for a root that belongs to Terragrunt.
 	IsUnit bool

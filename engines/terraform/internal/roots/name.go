@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/driftscan/driftscan/internal/worktree"
 )
 
@@ -33,12 +31,12 @@ func name(roots []Root, paths []string) {
 	}
 	names := map[string]int{}
 	for top := range outermost {
-		names[baseName(top)]++
+		names[filepath.Base(top)]++
 	}
 	for i, root := range roots {
 		roots[i].Path = relative(root.Top, root.Dir)
 		roots[i].ID = roots[i].Path
-		if repository := baseName(root.Top); names[repository] > 1 {
+		if repository := filepath.Base(root.Top); names[repository] > 1 {
 			roots[i].ID = relative(commonAncestor(slices.Collect(maps.Keys(outermost))), root.Top) + ":" + roots[i].ID
 		} else if len(outermost) > 1 {
 			roots[i].ID = repository + ":" + roots[i].ID
@@ -46,14 +44,11 @@ func name(roots []Root, paths []string) {
 	}
 }
 
-func baseName(dir string) string { return norm.NFC.String(filepath.Base(dir)) }
-
-// relative spells a path as on every machine: with slashes, and composed accents.
 func relative(base, path string) string {
 	if rel, err := filepath.Rel(base, path); err == nil {
 		path = rel
 	}
-	return norm.NFC.String(filepath.ToSlash(path))
+	return filepath.ToSlash(path)
 }
 
 func commonAncestor(paths []string) string {

@@ -41,6 +41,7 @@ func clean(text string) (string, error) {
 
 // Match reports whether any glob does. "." is only the root at the top.
 func (g Globs) Match(rootPath string) bool {
+	rootPath = norm.NFC.String(rootPath)
 	return slices.ContainsFunc(g, func(glob string) bool {
 		return doublestar.MatchUnvalidated(glob, rootPath) || glob != "." && doublestar.MatchUnvalidated(glob+"/**", rootPath)
 	})
@@ -71,7 +72,7 @@ func ParsePattern(text string) (Pattern, error) {
 			case part == "*":
 				expr.WriteString(`[^/]*`)
 			case name == part:
-				expr.WriteString(regexp.QuoteMeta(part))
+				expr.WriteString("(?:" + regexp.QuoteMeta(part) + "|" + regexp.QuoteMeta(norm.NFD.String(part)) + ")")
 			case slices.Contains(names, name):
 				return Pattern{}, fmt.Errorf("%q has %s twice", text, part)
 			default:
@@ -92,6 +93,7 @@ func ParsePattern(text string) (Pattern, error) {
 func (p Pattern) Names() []string { return p.re.SubexpNames()[1:] }
 
 // Labels returns nil unless the pattern matches the path or a folder above it.
+// They are spelt as in the path.
 func (p Pattern) Labels(rootPath string) map[string]string {
 	match := p.re.FindStringSubmatch(rootPath + "/")
 	if match == nil || rootPath == "." {

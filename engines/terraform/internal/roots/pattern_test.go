@@ -19,6 +19,7 @@ func TestGlobs(t *testing.T) {
 		{"infra", "infra/a/b", true}, {"./infra/", "infra", true}, {"infra", "infrastructure", false}, {"**/test", "a/test/b", true},
 		{"*/prod", "a/b/prod", false}, {"{a,b}/*", "b/c", true}, {".", ".", true}, {".", "a", false}, {"**", ".", true},
 		{"cafe\u0301/*", "caf\u00e9/a", true}, {"caf[e\u0301]", "caf\u00e9", true}, {"cafe\u0301", "cafe", false},
+		{"caf\u00e9", "cafe\u0301/a", true},
 	} {
 		globs, err := roots.ParseGlobs([]string{test.glob})
 		if err != nil || globs.Match(test.path) != test.want {

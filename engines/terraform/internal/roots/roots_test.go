@@ -86,9 +86,9 @@ func TestFind(t *testing.T) {
 		{"overlapping paths", files{"a/a.tf": backend, "b/a.tf": backend}, ". a a", "a b"},
 		{"ids start at the repository", files{".git/HEAD": "", "live/app/a.tf": backend}, "live/app", "live/app"},
 		{"ids outside a repository", files{"x/a/a.tf": backend, "x/b/a.tf": backend}, "x/a x/b", "a b"},
-		{"accents as macOS saves them", files{
+		{"accents stay as they are saved", files{
 			"e\u0301/.git": "", "e\u0301/u\u0308/a.tf": backend, "y/.git": "", "y/a.tf": backend,
-		}, ".", "\u00e9:\u00fc y:."},
+		}, ".", "e\u0301:u\u0308 y:."},
 		{"a submodule", files{".git/HEAD": "", "a/a.tf": backend, "sub/.git": "", "sub/b/a.tf": backend}, ".", "a sub/b"},
 		{"two repositories", files{"x/.git": "", "x/a/a.tf": backend, "y/.git": "", "y/a.tf": backend}, ".", "x:a y:."},
 		{"two repositories of one name", files{"x/r/.git": "", "x/r/a.tf": backend, "y/r/.git": "", "y/r/a.tf": backend}, "x y", "x/r:. y/r:."},
