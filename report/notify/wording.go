@@ -199,5 +199,7 @@ func (r *Resource) lines() (lines []string) {
 		}
 		lines = append(lines, report.DifferenceLine(d))
 	}
-	return append(lines, report.AttributionLines(r.Attribution)...)
+	// Remarks may have the attribution in words already.
+	who := slices.DeleteFunc(report.AttributionLines(r.Attribution), func(line string) bool { return slices.Contains(r.Remarks, line) })
+	return slices.Concat(lines, who, r.Remarks)
 }
