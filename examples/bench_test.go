@@ -2,15 +2,18 @@ package examples_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/drift/drifttest"
+	"github.com/driftscan/driftscan/drift/history"
 	"github.com/driftscan/driftscan/report"
 )
 
@@ -54,10 +57,11 @@ func manyRoots(count int, file, text string) map[string]string {
 func BenchmarkRoots(b *testing.B) {
 	const root = "terraform {\n  backend \"s3\" {}\n}\nmodule \"m\" {\n  source = \"../../module\"\n}\n"
 	const unit = "terraform {\n  source = \"../../module\"\n}\n"
-	for _, command := range []string{"discover", "audit"} {
+	for _, command := range []string{"discover", "audit", "scan --dry-run"} {
+		args := strings.Fields(command)
 		for _, count := range []int{100, 1000} {
-			b.Run(fmt.Sprint(command, "/roots=", count), func(b *testing.B) { timeCommand(b, manyRoots(count, "main.tf", root), 0, command) })
-			b.Run(fmt.Sprint(command, "/units=", count), func(b *testing.B) { timeCommand(b, manyRoots(count, "terragrunt.hcl", unit), 0, command) })
+			b.Run(fmt.Sprint(command, "/roots=", count), func(b *testing.B) { timeCommand(b, manyRoots(count, "main.tf", root), 0, args...) })
+			b.Run(fmt.Sprint(command, "/units=", count), func(b *testing.B) { timeCommand(b, manyRoots(count, "terragrunt.hcl", unit), 0, args...) })
 		}
 	}
 }
@@ -86,5 +90,33 @@ func BenchmarkReport(b *testing.B) {
 			}
 			timeCommand(b, map[string]string{"saved.json": saved.String(), "driftscan.yaml": rules.String()}, 2, "report", "saved.json")
 		})
+	}
+}
+
+// BenchmarkHistory asks a history of hourly runs for its open findings, and for its last runs.
+func BenchmarkHistory(b *testing.B) {
+	var engine drifttest.Engine
+	for i := range 100 {
+		if bucket := engine.Add(fmt.Sprint("root", i/20), "bucket", fmt.Sprint("bucket.b", i), map[string]any{"acl": "private"}); i%10 == 0 {
+			bucket.Set("acl", "public-read")
+		}
+	}
+	rep, scanErr := (&drift.Scanner{Engines: []drift.Engine{&engine}}).Scan(b.Context())
+	dir, runs, first := b.TempDir(), 0, time.Now().AddDate(-1, 0, -1)
+	now := func() time.Time { return first.Add(time.Duration(runs) * time.Hour) }
+	h, err := history.Open(b.Context(), dir, &history.Options{Now: now})
+	if err := errors.Join(scanErr, err); err != nil {
+		b.Fatal(err)
+	}
+	defer h.Close()
+	for _, days := range []int{30, 365} {
+		for ; runs < 24*days; runs++ {
+			rep.StartedAt, rep.FinishedAt = now(), now()
+			if _, err := h.Record(b.Context(), rep); err != nil {
+				b.Fatal(err)
+			}
+		}
+		b.Run(fmt.Sprint("open/days=", days), func(b *testing.B) { timeCommand(b, nil, 0, "history", "--history", dir) })
+		b.Run(fmt.Sprint("runs/days=", days), func(b *testing.B) { timeCommand(b, nil, 0, "history", "--history", dir, "--runs") })
 	}
 }
