@@ -12,7 +12,6 @@ import (
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/drift/history"
 	"github.com/driftscan/driftscan/internal/lists"
-	"github.com/driftscan/driftscan/report"
 	"github.com/driftscan/driftscan/report/internal/safetext"
 )
 
@@ -74,8 +73,6 @@ type Resource struct {
 	Differences []drift.Difference `json:"differences,omitempty"`
 	// Attribution says who may have caused the drift, if that was looked up.
 	Attribution *drift.Attribution `json:"attribution,omitempty"`
-	// Remarks are further lines below the differences, such as who may have made the change.
-	Remarks []string `json:"remarks,omitempty"`
 }
 
 // Open reports whether anything is still wrong with the target.
@@ -137,7 +134,7 @@ func findingOf(f history.Finding) Finding {
 	if res := f.Resource; res != nil {
 		told.Resource = &Resource{
 			Address: res.Address, Type: res.Type, ID: res.ID, Account: res.Account, Region: res.Region, Status: res.Status, Fingerprint: res.Fingerprint,
-			Source: res.Source, Differences: res.Differences, Remarks: report.AttributionLines(res.Attribution), Attribution: res.Attribution,
+			Source: res.Source, Differences: res.Differences, Attribution: res.Attribution,
 		}
 	}
 	return told

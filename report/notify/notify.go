@@ -70,14 +70,9 @@ func (n *Notifier) Send(ctx context.Context, rep *drift.Report) error {
 	})
 }
 
-// Deliver tells every route what it has yet to hear from a history. Call it
-// after [history.History.Record]. What fails is left for the next call.
-func (n *Notifier) Deliver(ctx context.Context, h *history.History) error {
-	return n.deliver(ctx, h, nil)
-}
-
-// deliver tells a route of rep, if there is one, where the history fails before
-// it has said what the route is owed: a disk may fill up just after the record.
+// deliver tells every route what it has yet to hear from a history. What fails is
+// left for the next call. A route is told of rep instead where the history fails
+// before it has said what is owed: a disk may fill up just after the record.
 func (n *Notifier) deliver(ctx context.Context, h *history.History, rep *drift.Report) error {
 	return n.eachRoute(ctx, func(ctx context.Context, r Route) error {
 		opts, asked := &history.DeliverOptions{Wants: r.wants, Remind: r.Remind}, false
@@ -85,7 +80,7 @@ func (n *Notifier) deliver(ctx context.Context, h *history.History, rep *drift.R
 			asked = true
 			return r.send(ctx, r.alerts(d.Targets), func(a Alert) { d.Sent(a.Target) })
 		})
-		if err == nil || asked || rep == nil || ctx.Err() != nil {
+		if err == nil || asked || ctx.Err() != nil {
 			return err
 		}
 		return errors.Join(err, r.send(ctx, r.alerts(history.FromReport(rep).Targets), func(Alert) {}))

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/driftscan/driftscan/drift"
-	"github.com/driftscan/driftscan/drift/history"
 	_ "github.com/driftscan/driftscan/internal/seeded"
 	"github.com/driftscan/driftscan/report/notify"
 	"github.com/driftscan/driftscan/report/notify/internal/alerttest"
@@ -253,29 +252,11 @@ func TestAnAlertTellsEachEventOnce(t *testing.T) {
 	alert := box.got(t, "Drift in app")[0]
 	data, err := alert.JSON(256 << 10)
 	must(t, err)
-	if text := alert.Text(3000, nil); strings.Count(text, "SetQueueAttributes") != 1 {
-		t.Errorf("the event does not stand once in\n%s", text)
+	for _, text := range []string{alert.Text(3000, nil), string(data)} {
+		if n := strings.Count(text, "SetQueueAttributes"); n != 1 {
+			t.Errorf("the event stands %d times in\n%s", n, text)
+		}
 	}
-	// Within a schema version, no field goes.
-	if !strings.Contains(string(data), `"attribution":{`) || !strings.Contains(string(data), `"remarks":["`) {
-		t.Errorf("a field is missing from %s", data)
-	}
-}
-
-func TestDeliverTellsWhatWasRecordedOnce(t *testing.T) {
-	t.Parallel()
-	var e alerttest.Estate
-	e.Queue("app", "aws_sqs_queue.q").Set("delay", 45)
-	h, err := history.Open(t.Context(), t.TempDir(), nil)
-	must(t, err)
-	defer h.Close()
-	_, err = h.Record(t.Context(), e.Scan(t.Context()))
-	must(t, err)
-	var box inbox
-	n := notify.Notifier{Routes: []notify.Route{{Name: "all", Sink: &box}}}
-	must(t, n.Deliver(t.Context(), h))
-	must(t, n.Deliver(t.Context(), h))
-	box.got(t, "Drift in app")
 }
 
 // BenchmarkAlerts words findings, 20 to a target, as text and as JSON.

@@ -199,7 +199,5 @@ func (r *Resource) lines() (lines []string) {
 		}
 		lines = append(lines, report.DifferenceLine(d))
 	}
-	// Remarks may have the attribution in words already.
-	who := slices.DeleteFunc(report.AttributionLines(r.Attribution), func(line string) bool { return slices.Contains(r.Remarks, line) })
-	return slices.Concat(lines, who, r.Remarks)
+	return append(lines, report.AttributionLines(r.Attribution)...)
 }
