@@ -80,7 +80,7 @@ func (e *Engine) discover(ctx context.Context) ([]estateRoot, error) {
 	byID := make(map[string]estateRoot, len(all))
 	for _, root := range all {
 		if _, taken := byID[root.ID]; taken {
-			errs = append(errs, scoped(root.ID, drift.Errorf(drift.ErrConfiguration, "two roots have this id").WithHint("Rename the folder with # or @, or one of two that differ only in how an accent is stored.")))
+			errs = append(errs, scoped(root.ID, drift.Errorf(drift.ErrConfiguration, "two roots have this id").WithHint("Rename the folder with # or @.")))
 		}
 		byID[root.ID] = root
 	}
