@@ -76,7 +76,7 @@ func (s *server) listen(ctx context.Context, provider Provider) (err error) {
 	if err != nil {
 		return err
 	}
-	go func() { _ = s.grpc.Serve(listener) }() // ends with Stop
+	s.serving.Go(func() { _ = s.grpc.Serve(listener) }) // ends with Stop
 	return nil
 }
 
@@ -109,6 +109,7 @@ func (h *Host) Close() {
 	for _, s := range h.servers {
 		wg.Go(func() {
 			s.grpc.Stop()
+			s.serving.Wait() // a Serve that begins only now removes the socket, whose name the next host needs
 			s.pool.close()
 		})
 	}

@@ -87,3 +87,19 @@ func TestWritesAndUnknownCallsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAClosedHostLeavesItsSocketToTheNext(t *testing.T) {
+	t.Parallel()
+	group, err := proc.NewGroup("")
+	check(t, err)
+	defer group.Close()
+	providers := []host.Provider{{
+		Address: address, Launch: plugin.Launch{Group: group, Executable: filepath.Join(group.Dir, "absent"), Env: map[string]string{}},
+		Schema: func(context.Context) (*plugin.Schema, error) { return &plugin.Schema{Protocol: 6}, nil },
+	}}
+	for range 200 {
+		h, err := host.Start(t.Context(), group.Sockets, providers, host.NewLimits(nil, 1))
+		check(t, err)
+		h.Close()
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"sync"
 	"sync/atomic"
 
 	"google.golang.org/grpc"
@@ -22,7 +23,8 @@ type server struct {
 	pool   *pool
 	reads  *reads
 	// schema is what Terraform is told, or nil to ask the process.
-	schema atomic.Pointer[plugin.Schema]
+	schema  atomic.Pointer[plugin.Schema]
+	serving sync.WaitGroup
 }
 
 type treatment int
