@@ -59,7 +59,7 @@ func (s *session) clearData() (err error) {
 }
 
 func (s *session) loadTree() (err error) {
-	if s.tree, err = config.LoadTree(s.module, s.cli.Dir, s.cli.DataDir()); err != nil {
+	if s.tree, err = config.LoadTree(s.module, s.dir, s.cli.DataDir()); err != nil {
 		return drift.Errorf(drift.ErrConfiguration, "%w", err)
 	}
 	return nil
@@ -83,6 +83,9 @@ func (s *session) initInShadow(ctx context.Context, opts tfcli.InitOptions) (err
 	}
 	opts.WriteLockFile = true
 	if err := s.runInit(ctx, opts); err != nil {
+		return err
+	}
+	if err := config.RespellLocalModules(s.dir, s.cli.DataDir()); err != nil {
 		return err
 	}
 	used, _ := config.ReadLock(s.cli.Dir)

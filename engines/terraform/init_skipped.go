@@ -3,8 +3,10 @@ package terraform
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/terraform/internal/config"
@@ -17,7 +19,7 @@ import (
 
 // skipInit reports whether the root is ready without init.
 func (s *session) skipInit(opts tfcli.InitOptions) bool {
-	if s.needsInit || s.root.IsUnit || s.module.Backend != nil || len(opts.BackendConfigFiles) > 0 {
+	if s.needsInit || s.root.IsUnit || s.module.Backend != nil || len(opts.BackendConfigFiles) > 0 || hasTests(s.dir) {
 		return false
 	}
 	manifest, tree := config.LocalModules(s.module)
@@ -26,6 +28,15 @@ func (s *session) skipInit(opts tfcli.InitOptions) bool {
 	}
 	s.tree, s.initSkipped = tree, true
 	return true
+}
+
+// hasTests reports whether a root has test files. init also installs the modules
+// and providers that those name, and validate fails without them.
+func hasTests(dir string) bool {
+	return slices.ContainsFunc([]string{"*.t*test.*", "tests/*.t*test.*"}, func(pattern string) bool {
+		found, _ := fs.Glob(os.DirFS(dir), pattern)
+		return len(found) > 0
+	})
 }
 
 // startsOver reports whether a result is in doubt for want of init, which may

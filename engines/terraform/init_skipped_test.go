@@ -61,6 +61,10 @@ func TestInitIsSkippedForLocalModules(t *testing.T) {
 		})
 		s = scanOnce(t, root, terraform.Options{})
 		same(t, "inits", strings.Count(s.log, "command=init"), 0)
+
+		check(t, os.Remove(filepath.Join(root.Dir, lockFile))) // init then runs in a stand-in
+		unpinned := scanOnce(t, root, terraform.Options{Mode: drift.ModePlan}).results[0]
+		same(t, "the records without a lock file", asJSON(unpinned.Resources), asJSON(s.results[0].Resources))
 	})
 }
 
@@ -71,6 +75,19 @@ func TestInitRunsForALinkedModule(t *testing.T) {
 	root.Init()
 	root.Apply()
 	expect(t, scanOne(t, root, terraform.Options{Mode: drift.ModePlan}), noError, outcomes{"module.m.fake_thing.a": inSync})
+}
+
+func TestInitRunsForARootWithTests(t *testing.T) {
+	t.Parallel()
+	root := testenv.Applied(t, sandbox.Terraform, thing("a", `risky = "x"`))
+	root.Write(testenv.Files{"tests/a.tftest.hcl": "run \"setup\" {\n  module { source = \"./setup\" }\n}\n", "setup/main.tf": ""})
+	expect(t, scanOne(t, root, terraform.Options{}), noError, outcomes{"fake_thing.a": inSync})
+}
+
+func TestInitRunsWhereNoPlanDoes(t *testing.T) {
+	t.Parallel()
+	root := testenv.NewRoot(t, sandbox.Terraform, testenv.Files{"main.tf": strings.Replace(testenv.RequireFake, `/fake", version = "1.0.0"`, `/absent"`, 1), lockFile: "\n"})
+	expectRefusal(t, scanOne(t, root, terraform.Options{AllowEmptyState: true}), drift.ErrConfiguration, "driftscan/absent")
 }
 
 func TestWhatInitWouldRefuseIsRefused(t *testing.T) {

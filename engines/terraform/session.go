@@ -30,7 +30,7 @@ type session struct {
 	group     *proc.Group
 	unit      unit
 	shadow    string // the stand-in for the code, once there is one
-	needsInit bool   // skipping it has failed once
+	needsInit bool   // skipping it has left a doubt
 
 	settings settings // for the workspace in use
 	env      tfcli.Env

@@ -38,6 +38,7 @@ func (s *session) scanWorkspace(ctx context.Context, workspace string) drift.Res
 	case len(in.Objects) == 0 && !s.settings.allowEmptyState:
 		result.Error = errNoState(state, workspace)
 	case len(in.Objects) == 0 && !in.WithCode || in.Narrowed && len(in.Targets) == 0:
+		s.needsInit = true // no plan repeats its checks
 		in.Run = &tfout.Run{Stream: tfout.ParseStream(nil)}
 		result = records.Build(in)
 	default:

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/driftscan/driftscan/engines/terraform/internal/addr"
@@ -44,6 +45,29 @@ func LocalModules(root *Module) (*Manifest, Tree) {
 		}
 	}
 	return manifest, tree
+}
+
+// RespellLocalModules gives the local modules the relative paths that init lists
+// in rootDir. In a stand-in made of links it lists absolute ones, and they would
+// change path.module.
+func RespellLocalModules(rootDir, dataDir string) error {
+	manifest, err := readManifest(dataDir)
+	if err != nil {
+		return err
+	}
+	top, err := filepath.EvalSymlinks(rootDir)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(manifest.Modules, func(a, b manifestEntry) int { return strings.Compare(a.Key, b.Key) }) // parents first
+	relative := map[string]string{"": "."}
+	for i, entry := range manifest.Modules {
+		parent, ok := relative[entry.Key[:max(0, strings.LastIndex(entry.Key, "."))]]
+		if dir := path.Join(parent, entry.Source); ok && (entry.Dir == dir || entry.Dir == filepath.Join(top, dir)) {
+			manifest.Modules[i].Dir, relative[entry.Key] = dir, dir
+		}
+	}
+	return manifest.Write(dataDir)
 }
 
 // Write puts the list where Terraform looks for it.

@@ -18,21 +18,32 @@ type Tree map[string]*Module
 // A Manifest is init's list of the modules.
 type Manifest struct{ Modules []manifestEntry }
 
-type manifestEntry struct{ Key, Source, Dir string }
+type manifestEntry struct {
+	Key, Source, Dir string
+	Version          string `json:",omitempty"`
+}
 
 func manifestFile(dataDir string) string { return filepath.Join(dataDir, "modules", "modules.json") }
 
-// LoadTree adds to root the modules that init installed. workDir is where init
-// ran, and dataDir its TF_DATA_DIR.
-func LoadTree(root *Module, workDir, dataDir string) (Tree, error) {
-	tree := Tree{"": root}
+func readManifest(dataDir string) (*Manifest, error) {
+	manifest := &Manifest{}
 	data, err := os.ReadFile(manifestFile(dataDir))
 	if errors.Is(err, fs.ErrNotExist) {
-		return tree, nil
+		return manifest, nil
 	}
-	var manifest Manifest
-	if err = errors.Join(err, json.Unmarshal(data, &manifest)); err != nil {
+	if err = errors.Join(err, json.Unmarshal(data, manifest)); err != nil {
 		return nil, fmt.Errorf("reading the list of modules: %w", err)
+	}
+	return manifest, nil
+}
+
+// LoadTree adds to root the modules that init installed. workDir is the root's
+// folder, and dataDir its TF_DATA_DIR.
+func LoadTree(root *Module, workDir, dataDir string) (Tree, error) {
+	tree := Tree{"": root}
+	manifest, err := readManifest(dataDir)
+	if err != nil {
+		return nil, err
 	}
 	// The root may be a link, and ../ starts from where it leads.
 	if workDir, err = filepath.EvalSymlinks(workDir); err != nil {
