@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/driftscan/driftscan/drift"
 	"github.com/driftscan/driftscan/engines/terraform"
@@ -170,6 +171,26 @@ func TestAFailedReadStopsNoOther(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestOneLimitPacesTheReadsOfAllRoots(t *testing.T) {
+	t.Parallel()
+	top := testenv.NewRoot(t, sandbox.Terraform, nil)
+	for _, name := range []string{"a", "b"} {
+		root := top.Sub(name)
+		root.Write(testenv.Files{"main.tf": testenv.RequireFake + counted(name, "4")})
+		root.Init()
+		root.Apply()
+	}
+	top.Cloud.ClearCalls()
+	began := time.Now()
+	scanOnce(t, top, terraform.Options{ReadsPerSecond: 2})
+	reads := top.Cloud.Calls("read")
+	same(t, "reads", len(reads), 8)
+	// Two go at once, and the other six take 3 s. A limit for each root would need 1 s.
+	if took := reads[len(reads)-1].Time.Sub(began); took < 3*time.Second {
+		t.Errorf("the reads took only %v", took)
+	}
 }
 
 func TestThrottlingSlowsEveryRoot(t *testing.T) {
