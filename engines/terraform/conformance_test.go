@@ -14,11 +14,12 @@ import (
 
 type estate struct {
 	*testenv.Root
-	t *testing.T
+	t     *testing.T
+	plain bool
 }
 
 func (e estate) Engine() drift.Engine {
-	engine, err := terraform.New([]string{e.Dir}, &terraform.Options{Binary: e.Binary, Env: e.Env})
+	engine, err := terraform.New([]string{e.Dir}, &terraform.Options{Binary: e.Binary, Env: e.Env, NoProviderHost: e.plain})
 	if err != nil {
 		e.t.Fatal(err)
 	}
@@ -38,13 +39,19 @@ func (e estate) Hang(name string) func() {
 
 func TestConformance(t *testing.T) {
 	t.Parallel()
-	testenv.EachBinary(t, func(t *testing.T, binary sandbox.Tool) {
-		drifttest.Run(t, func(t *testing.T, names []string) drifttest.Estate {
-			var code strings.Builder
-			for _, name := range names {
-				fmt.Fprintf(&code, "resource \"fake_thing\" %[1]q {\n  name = %[1]q\n}\n", name)
-			}
-			return estate{testenv.Applied(t, binary, code.String()), t}
-		})
+	testenv.EachBinary(t, func(t *testing.T, binary sandbox.Tool) { conforms(t, binary, false) })
+	t.Run("plain route", func(t *testing.T) {
+		t.Parallel()
+		conforms(t, sandbox.Terraform, true)
+	})
+}
+
+func conforms(t *testing.T, binary sandbox.Tool, plain bool) {
+	drifttest.Run(t, func(t *testing.T, names []string) drifttest.Estate {
+		var code strings.Builder
+		for _, name := range names {
+			fmt.Fprintf(&code, "resource \"fake_thing\" %[1]q {\n  name = %[1]q\n}\n", name)
+		}
+		return estate{testenv.Applied(t, binary, code.String()), t, plain}
 	})
 }
