@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/driftscan/driftscan/internal/accents"
 )
 
 // A Match selects drift for a rule. Every field that is set must fit. In each,
@@ -69,12 +71,10 @@ func fits(pattern *regexp.Regexp, text string) bool {
 	return pattern == nil || pattern.MatchString(norm.NFC.String(text))
 }
 
-func sameText(a, b string) bool { return norm.NFC.String(a) == norm.NFC.String(b) }
-
 // hasLabel reports whether the label is there, with a value that fits.
 func hasLabel(labels map[string]string, name string, pattern *regexp.Regexp) bool {
 	for key, value := range labels {
-		if sameText(key, name) && fits(pattern, value) {
+		if accents.Same(key, name) && fits(pattern, value) {
 			return true
 		}
 	}

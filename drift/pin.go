@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/driftscan/driftscan/internal/accents"
 )
 
 // pinAccepts reports whether the live side of d is the pinned value. It goes by
@@ -47,7 +49,7 @@ func sameValue(want, live any) bool {
 	case nil, []any, map[string]any:
 		return false
 	}
-	return sameText(fmt.Sprint(want), fmt.Sprint(live))
+	return accents.Same(fmt.Sprint(want), fmt.Sprint(live))
 }
 
 func composedKeys(object map[string]any) map[string]any {

@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/driftscan/driftscan/internal/accents"
 )
 
 // A Selector chooses targets by their labels. The zero value chooses all.
@@ -21,7 +23,7 @@ type term struct {
 	value     *regexp.Regexp // nil asks only whether the label is there
 }
 
-func (t term) isAbout(label string) bool { return sameText(t.key, label) }
+func (t term) isAbout(label string) bool { return accents.Same(t.key, label) }
 
 var termShape = regexp.MustCompile(`^(?:(!?)\s*([^\s=!<>()|*]+)|([^\s=!<>()|*]+)\s*(!=|==?)([^=~].*|))$`)
 

@@ -27,7 +27,7 @@ func fold(targets []*tracked, rep *drift.Report) []*tracked {
 	}
 	results := slices.DeleteFunc(slices.Clone(rep.Results), func(r drift.Result) bool { return r.Inventory != nil })
 	if rep.Error != nil {
-		results = append(slices.Clip(results), drift.Result{Target: drift.Target{ID: ScanID}, Error: rep.Error})
+		results = append(results, drift.Result{Target: drift.Target{ID: ScanID}, Error: rep.Error})
 	}
 	scanned := map[string]bool{}
 	for _, result := range results {

@@ -9,9 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/internal/accents"
 )
 
 const (
@@ -171,7 +170,7 @@ func (h *History) Forget(ctx context.Context, id string) (err error) {
 		}
 		next.Targets = aged(next.Targets)
 		fits := func(t *tracked) bool {
-			return id != "" && slices.Contains([]string{norm.NFC.String(t.Target.ID), norm.NFC.String(t.PartOf)}, norm.NFC.String(id))
+			return id != "" && (accents.Same(t.Target.ID, id) || accents.Same(t.PartOf, id))
 		}
 		if !slices.ContainsFunc(next.Targets, fits) {
 			return fmt.Errorf("it has no target %q", id)

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/driftscan/driftscan/drift"
+	"github.com/driftscan/driftscan/internal/accents"
 )
 
 func isGlob(name string) bool {
@@ -36,9 +37,7 @@ func (o *Options) listsStacks() bool {
 	return !o.SkipStacks && (len(o.Stacks) == 0 || slices.ContainsFunc(o.Stacks, isGlob))
 }
 
-func hasKey(tag types.Tag, key string) bool {
-	return norm.NFC.String(aws.ToString(tag.Key)) == norm.NFC.String(key)
-}
+func hasKey(tag types.Tag, key string) bool { return accents.Same(aws.ToString(tag.Key), key) }
 
 func (o *Options) hasTags(tags []types.Tag) bool {
 	for key, glob := range o.Tags {

@@ -1,5 +1,5 @@
-// Package accents finds files whose accents are stored in another form than they
-// were typed in. A keyboard gives é as one character, and macOS saves it as two.
+// Package accents matches names, and finds files, whose accents are stored in another
+// form than they were typed in. A keyboard gives é as one character, and macOS saves it as two.
 package accents
 
 import (
@@ -10,6 +10,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// Same reports whether two texts differ at most in the form of their accents.
+func Same(a, b string) bool { return norm.NFC.String(a) == norm.NFC.String(b) }
+
 // AsSaved returns the path as the file system spells it. A path or part that exists
 // as it is given, or in no form, stays as it is.
 func AsSaved(path string) string {
@@ -19,13 +22,12 @@ func AsSaved(path string) string {
 	const separator = string(filepath.Separator)
 	steps := strings.Split(filepath.FromSlash(path), separator)
 	for i, step := range steps {
-		composed := norm.NFC.String(step)
-		if composed == norm.NFD.String(step) {
+		if norm.NFC.String(step) == norm.NFD.String(step) {
 			continue
 		}
 		entries, _ := os.ReadDir(strings.Join(append(steps[:i:i], "."), separator)) // opening the path reports this
 		for _, entry := range entries {
-			if norm.NFC.String(entry.Name()) == composed {
+			if Same(entry.Name(), step) {
 				if steps[i] = entry.Name(); steps[i] == step {
 					break
 				}
